@@ -1,0 +1,23 @@
+import type { WireQuestion } from '../run/model.js';
+import { pointAtFields } from './placeholders.js';
+import type { Question } from './question.js';
+
+/** What a pair's two fields are called on the wire, so that their own names give nothing away. */
+export const PAIR_NAMES = { a: 'option_a', b: 'option_b' } as const;
+
+/** The question as a model sees it. */
+export function toWire(question: Question): WireQuestion {
+  const { key, kind, pair, notApplicable } = question;
+  const rename = (name: string): string => (name === pair?.a ? PAIR_NAMES.a : name === pair?.b ? PAIR_NAMES.b : name);
+  const options = [...question.options];
+  if (notApplicable !== undefined) options.push({ name: String(options.length), description: notApplicable });
+  return {
+    key,
+    type: kind === 'pairwise' ? 'choice' : kind,
+    instructions: pointAtFields(question.instructions, rename),
+    options: options.map(({ name, description }) => ({
+      name: pointAtFields(name),
+      description: description === null ? null : pointAtFields(description, rename),
+    })),
+  };
+}
