@@ -1,0 +1,60 @@
+import { UsageError } from '../errors.js';
+import { CsvSplitter, NO_DELIMITER } from './csv-records.js';
+import { filledWidth, findHeader } from './header.js';
+
+const SAMPLE_RECORDS = 100;
+const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n]|$)/i;
+
+export interface CsvLayout {
+  readonly delimiter: string;
+  readonly header: readonly string[];
+  /** The line on which the header starts. */
+  readonly headerLine: number;
+  /** The share of the sampled records, the header included, that are as wide as the header. */
+  readonly steadiness: number;
+  readonly hasTitle: boolean;
+}
+
+/** Works out a table's delimiter and header from its first lines. */
+export function layoutOf(start: string, given: string | undefined, likeliest: ',' | '\t'): CsvLayout {
+  const declared = SEPARATOR_LINE.exec(start)?.[1];
+  const sample = start.replace(SEPARATOR_LINE, '');
+  const stated = given === undefined ? declared : delimiterNamed(given);
+  if (stated !== undefined) return tryDelimiter(sample, stated);
+  const [best] = [...new Set([likeliest, '\t', ';', ',', '|'])]
+    .map((delimiter) => tryDelimiter(sample, delimiter))
+    .filter(({ header, hasTitle, steadiness }) => header.length > 1 && (!hasTitle || steadiness > 0.75))
+    .sort((a, b) => b.steadiness - a.steadiness || b.header.length - a.header.length);
+  return best ?? tryDelimiter(sample, NO_DELIMITER);
+}
+
+function delimiterNamed(name: string): string {
+  const delimiter = name === '\\t' || name.toLowerCase() === 'tab' ? '\t' : name;
+  if (/^[^"\r\n]$/.test(delimiter)) return delimiter;
+  throw new UsageError(`--delimiter must be one character other than a quote, or "tab". It is "${name}".`);
+}
+
+function tryDelimiter(sample: string, delimiter: string): CsvLayout {
+  const records = new CsvSplitter(delimiter).push(sample, true).slice(0, SAMPLE_RECORDS);
+  const rows = records.map(({ raw, cells }) => cells ?? [raw]);
+  const first = rows.findIndex((cells) => filledWidth(cells) > 0);
+  const found = findHeader(rows);
+  const position = isOneColumn(rows, first, found) ? first : found;
+  const header = rows[position] ?? [];
+  const body = rows.slice(position + 1).filter((cells) => filledWidth(cells) > 0);
+  const hasTrailingDelimiter =
+    body.length > 0 && body.every((cells) => cells.length === header.length + 1 && cells.at(-1) === '');
+  const fitting = body.filter((cells) => hasTrailingDelimiter || cells.length === header.length);
+  return {
+    delimiter,
+    header: hasTrailingDelimiter && header.length > 1 ? [...header, ''] : header,
+    headerLine: records[position]?.line ?? Infinity,
+    steadiness: (fitting.length + 1) / (body.length + 1),
+    hasTitle: position > first,
+  };
+}
+
+/** Sentences with commas under one name look like a table under a title, but for the spaces after their commas. */
+function isOneColumn(rows: readonly string[][], first: number, found: number): boolean {
+  return rows[first]?.length === 1 && (rows[found] ?? []).slice(1).some((cell) => /^ \S/.test(cell));
+}

@@ -1,0 +1,17 @@
+import { UsageError } from '../errors.js';
+import { grouped } from '../text.js';
+
+export const MAX_ROW_CHARACTERS = 16_000_000;
+export const MAX_NESTING = 500;
+export const MAX_WORKBOOK_BYTES = 1_000_000_000;
+
+export function rowTooLong(name: string, line: number): UsageError {
+  return new UsageError(
+    `${name}:${line}: this row has over ${grouped(MAX_ROW_CHARACTERS)} characters, which is the limit. Split it or remove it.`,
+  );
+}
+
+export function isTooDeep(value: unknown, levelsLeft: number = MAX_NESTING): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((child) => isTooDeep(child, levelsLeft - 1));
+}

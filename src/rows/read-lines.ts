@@ -1,0 +1,34 @@
+import { messageOf } from '../errors.js';
+import { isTooDeep, MAX_NESTING } from './limits.js';
+import { isBlank, linesOf, type Text } from './lines.js';
+import { Row } from './row.js';
+
+export function readJsonl(text: Text): AsyncGenerator<Row[]> {
+  return rowPerLine(text, (line, number) => jsonRow(line, text.name, number));
+}
+
+export function readPlainText(text: Text): AsyncGenerator<Row[]> {
+  return rowPerLine(text, (line) => Row.of({ text: line }));
+}
+
+/** The row that some JSON text holds, or an unreadable one that says where and why. */
+export function jsonRow(json: string, name: string, line: number): Row {
+  try {
+    // Files that were joined with `cat` have a byte order mark at each seam.
+    const row = Row.parse(json[0] === '\ufeff' ? json.slice(1) : json);
+    if (json.length <= 2 * MAX_NESTING || !isTooDeep(row.value)) return row;
+    return Row.unreadable(json, `${name}, line ${line}: nested more than ${MAX_NESTING} levels deep.`);
+  } catch (error) {
+    return Row.unreadable(json, `${name}, line ${line}: not valid JSON (${messageOf(error)}).`);
+  }
+}
+
+async function* rowPerLine(text: Text, toRow: (line: string, number: number) => Row): AsyncGenerator<Row[]> {
+  for await (const { firstLine, lines } of linesOf(text)) {
+    const rows: Row[] = [];
+    lines.forEach((line, offset) => {
+      if (!isBlank(line)) rows.push(toRow(line, firstLine + offset));
+    });
+    yield rows;
+  }
+}

@@ -1,0 +1,52 @@
+import { UsageError } from '../errors.js';
+import { type InputFormat, isBinary } from './formats.js';
+import { Input } from './input.js';
+import { openPart, type Part } from './part.js';
+import { jsonRow } from './read-lines.js';
+import type { ReadOptions } from './reading.js';
+import { Row, type RowSource } from './row.js';
+import { InputRows } from './source.js';
+import { checkSubset } from './subset.js';
+
+export type { ReadOptions };
+
+const FORMAT_OPTIONS: readonly [keyof ReadOptions, (format: InputFormat) => boolean, string][] = [
+  ['delimiter', (format) => format === 'csv' || format === 'tsv', 'CSV and TSV'],
+  ['encoding', (format) => !isBinary(format), 'text formats'],
+  ['sheet', (format) => format === 'xlsx', 'xlsx'],
+];
+
+/** Opens files, or standard input for none or `-`. Whatever can be refused at once is a UsageError from here. */
+export async function readRows(files: readonly string[], options: ReadOptions = {}): Promise<RowSource> {
+  checkSubset(options);
+  if (files.length === 0 && process.stdin.isTTY) {
+    throw new UsageError('There are no rows to read. Name a file, or pipe rows in.');
+  }
+  const inputs = (files.length > 0 ? files : ['-']).map((file) => new Input(file));
+  if (inputs.filter(({ path }) => path === '-').length > 1) {
+    throw new UsageError('Standard input can be read only once. Give "-" once.');
+  }
+  try {
+    const parts: Part[] = [];
+    for (const input of inputs) parts.push(await openPart(input, options));
+    refuseIdleOptions(parts, options);
+    return await InputRows.from(parts, options);
+  } catch (error) {
+    for (const input of inputs) input.close();
+    throw error;
+  }
+}
+
+/** One row that was typed: JSON, or else text. */
+export function typedRow(text: string): RowSource {
+  const row = jsonRow(text, '--state', 1);
+  return InputRows.of(row.error === undefined ? row : Row.of(text));
+}
+
+function refuseIdleOptions(parts: readonly Part[], options: ReadOptions): void {
+  for (const [option, appliesTo, formats] of FORMAT_OPTIONS) {
+    if (options[option] === undefined || parts.some(({ format }) => appliesTo(format))) continue;
+    const read = parts.map(({ input, format }) => `${input.name} is read as ${format}`)[0];
+    throw new UsageError(`--${option} is only for ${formats}, and ${read}. Remove it, or set --input-format.`);
+  }
+}
