@@ -2,8 +2,14 @@ import { isObject } from '../rows/exact-json.js';
 
 /** These models read prose, so a state becomes its one value, or a line for each field. */
 export function stateText(state: unknown): string {
-  if (isObject(state) && Object.keys(state).length === 1) return stateText(Object.values(state)[0]);
-  return linesOf(state);
+  return linesOf(isObject(state) && isOneText(state) ? Object.values(state)[0] : state);
+}
+
+/** Whether the state is read without the name of a field. A bare number would mean nothing, so it keeps its name. */
+export function isOneText(state: unknown): boolean {
+  if (!isObject(state)) return true;
+  const values = Object.values(state);
+  return values.length === 1 && ['string', 'object'].includes(typeof values[0]);
 }
 
 /** `card_arrival` and `cardArrival` as words. */

@@ -1,26 +1,78 @@
-import type { Request } from '../../run/model.js';
+import type { Failure, Request, WireQuestion } from '../../run/model.js';
 import type { Judgement } from '../answers.js';
 import type { Encoder } from '../encoder.js';
 import type { Entailer } from '../entailer.js';
-import { stateText } from '../state-text.js';
-import { softmax } from '../vectors.js';
-import { statementsOf } from './statements.js';
+import { isOneText, stateText } from '../state-text.js';
+import { dot } from '../vectors.js';
+import { bySimilarity, type Inquiry, inquiryOf } from './evidence.js';
+import { type Wording, wordingOf } from './statements.js';
 
-/** Answers questions with no examples. */
+interface Ask {
+  readonly state: unknown;
+  readonly wording: Wording;
+}
+
+/** Answers questions with no examples, by entailment and by likeness of meaning, or by whichever of the two it has. */
 export class ZeroShot {
+  readonly #wordings = new Map<string, Wording>();
+  readonly #labelVectors = new Map<Wording, Float32Array[]>();
+  #encoder: Encoder | undefined;
+
   constructor(
     private readonly entailer: Entailer | undefined,
-    readonly loadEncoder: (() => Promise<Encoder>) | undefined,
+    private readonly loadEncoder: (() => Promise<Encoder>) | undefined,
   ) {}
 
   async answer(requests: readonly Request[]): Promise<Judgement[][]> {
-    if (!this.entailer) throw new Error('Choose an entailment model.');
-    const claims = requests.flatMap(({ state, questions }) =>
-      questions.map((question) => ({ text: stateText(JSON.parse(state)), statements: statementsOf(question) })),
-    );
-    const odds = await this.entailer.judge(claims);
-    return requests.map(({ questions }) =>
-      odds.splice(0, questions.length).map((each, at) => softmax(questions[at]?.type === 'noul' ? [...each, 0] : each)),
+    const asks = requests.flatMap((request) => {
+      const state: unknown = JSON.parse(request.state);
+      return request.questions.map((question) => ({ state, wording: this.#wordingOf(question, isOneText(state)) }));
+    });
+    const similarities = await this.#similarities(asks);
+    const judgements = this.entailer
+      ? await judge(
+          this.entailer,
+          asks.map(({ wording, state }, at) => inquiryOf(wording, state, similarities[at])),
+        )
+      : similarities.map((each) => bySimilarity(each ?? []));
+    return requests.map(({ questions }) => judgements.splice(0, questions.length));
+  }
+
+  #wordingOf(question: WireQuestion, isOne: boolean): Wording {
+    const key = JSON.stringify([question, isOne]);
+    const wording = this.#wordings.get(key) ?? wordingOf(question, isOne);
+    this.#wordings.set(key, wording);
+    return wording;
+  }
+
+  async #similarities(asks: readonly Ask[]): Promise<(number[] | undefined)[]> {
+    const compared = asks.filter(({ wording: { type } }) => type === 'choice' || type === 'score' || !this.entailer);
+    if (compared.length === 0 || !this.loadEncoder) return [];
+    const encoder = (this.#encoder ??= await this.loadEncoder());
+    for (const { wording } of compared) {
+      if (!this.#labelVectors.has(wording))
+        this.#labelVectors.set(wording, await encoder.embed(wording.labels.map(({ text }) => text)));
+    }
+    const states = [...new Set(compared.map(({ state }) => state))];
+    const vectors = await encoder.embed(states.map(stateText));
+    return asks.map(({ state, wording }) =>
+      this.#labelVectors.get(wording)?.map((label) => dot(label, vectors[states.indexOf(state)] as Float32Array)),
     );
   }
+}
+
+async function judge(entailer: Entailer, inquiries: readonly Inquiry[]): Promise<Judgement[]> {
+  const overlong = inquiries.map(({ claims }) =>
+    claims.flatMap(({ statements }) => statements).find((each) => !entailer.fits(each)),
+  );
+  const odds = await entailer.judge(inquiries.flatMap(({ claims }, at) => (overlong[at] ? [] : claims)));
+  return inquiries.map(({ claims, conclude }, at) => {
+    const statement = overlong[at];
+    return statement ? tooWordy(statement) : conclude(odds.splice(0, claims.length).flat());
+  });
+}
+
+function tooWordy(statement: string): Failure {
+  const message = `"${statement.slice(0, 60)}…" leaves the local model no room for the row. Shorten it to a sentence or two.`;
+  return { kind: 'unknown', action: 'stop', message };
 }

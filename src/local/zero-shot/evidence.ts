@@ -1,0 +1,73 @@
+import { PAIR_NAMES } from '../../questions/wire.js';
+import type { Claims } from '../entailer.js';
+import { stateText } from '../state-text.js';
+import { logSumExp, softmax } from '../vectors.js';
+import type { Wording } from './statements.js';
+
+/** What to ask of the entailment model for one row and question, and how its log-odds become probabilities. */
+export interface Inquiry {
+  readonly claims: readonly Claims[];
+  readonly conclude: (odds: readonly number[]) => number[];
+}
+
+/** Entailment is stricter than a person's yes: this is the log-odds at which a statement is as likely true as not. */
+const EVEN_ODDS = -1.5;
+/** What a cosine of 1 is worth in log-odds. Levels of one scale are about the same thing, so there it says less. */
+const SIMILARITY_WEIGHT = { choice: 20, score: 10 };
+/** The two kinds of evidence overlap, so their sum would be too sure. */
+const OVERLAP_DISCOUNT = 0.5;
+/** Beyond this many labels, only the nearest in meaning are tested by entailment. */
+const SHORTLIST = 6;
+/** The gap in log-odds under which a pair is a tie. */
+const TIE_GAP = 0.5;
+
+/** `similarities` holds each label's cosine with the row, and is undefined without an encoder. */
+export function inquiryOf(wording: Wording, state: unknown, similarities: readonly number[] | undefined): Inquiry {
+  if (wording.type === 'pair') return pairInquiry(wording, state as Record<string, unknown>);
+  const text = stateText(state);
+  if (wording.type === 'noul') return noulInquiry(wording, text);
+
+  const { labels, type } = wording;
+  const positions = labels.map((_, at) => at);
+  const tested =
+    type === 'choice' && similarities
+      ? positions.sort((a, b) => (similarities[b] as number) - (similarities[a] as number)).slice(0, SHORTLIST)
+      : positions;
+  return {
+    claims: [{ text, statements: tested.map((at) => labels[at]?.statement as string) }],
+    conclude: (odds) =>
+      softmax(
+        labels.map(({ isCatchAll }, at) => {
+          const own = odds[tested.indexOf(at)] ?? Math.min(...odds);
+          const entailment = isCatchAll ? logSumExp([own, EVEN_ODDS]) : own;
+          return OVERLAP_DISCOUNT * (entailment + SIMILARITY_WEIGHT[type] * (similarities?.[at] ?? 0));
+        }),
+      ),
+  };
+}
+
+/** All that an encoder alone can say. */
+export function bySimilarity(similarities: readonly number[]): number[] {
+  return softmax(similarities.map((similarity) => SIMILARITY_WEIGHT.choice * similarity));
+}
+
+/** The statement counts for half, and the described yes against the described no for the other half. */
+function noulInquiry({ statement, labels }: Wording, text: string): Inquiry {
+  return {
+    claims: [{ text, statements: [statement, ...labels.map((label) => label.statement)] }],
+    conclude: ([own = 0, ...sides]) => {
+      const oddsOf = (side: string): number => sides[labels.findIndex(({ name }) => name === side)] ?? EVEN_ODDS;
+      const stated = own - EVEN_ODDS;
+      return softmax([labels.length === 0 ? stated : (stated + oddsOf('true') - oddsOf('false')) / 2, 0]);
+    },
+  };
+}
+
+/** Each of the two is judged alone, so their order cannot matter. */
+function pairInquiry({ statement }: Wording, state: Record<string, unknown>): Inquiry {
+  const { [PAIR_NAMES.a]: a, [PAIR_NAMES.b]: b, ...context } = state;
+  return {
+    claims: [a, b].map((option) => ({ text: stateText({ ...context, this: option ?? '' }), statements: [statement] })),
+    conclude: ([first = 0, second = 0]) => softmax([first - second, second - first, TIE_GAP]),
+  };
+}
