@@ -11,6 +11,9 @@ export type Cell = string | number | boolean | ExactNumber | null | undefined;
 /** The column of a row that is not an object. */
 const WHOLE_ROW = 'row';
 
+const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
+const NUMBER = /^\s*[+-]?(?:\d[\d.,]*|\.\d+)(?:e[+-]?\d+)?%?\s*$/i;
+
 /** A row's cells by column, in order. Nested values become JSON text. An unreadable row has none. */
 export function cellsOf(row: Row): Map<string, Cell> {
   const cells = new Map<string, Cell>();
@@ -22,9 +25,36 @@ export function cellsOf(row: Row): Map<string, Cell> {
   return cells;
 }
 
+/** A row's cells in some columns. */
+export function cellsIn(row: Row, columns: readonly string[]): Cell[] {
+  const { value } = row;
+  if (isObject(value) && row.isPlain) {
+    return columns.map((name) => (Object.hasOwn(value, name) ? cellOf(value[name]) : undefined));
+  }
+  const cells = cellsOf(row);
+  return columns.map((name) => cells.get(name));
+}
+
 export function textOf(cell: Cell): string {
   if (cell === null || cell === undefined) return '';
   return typeof cell === 'object' ? cell.digits : String(cell);
+}
+
+/** A cell's text, after an apostrophe if a spreadsheet would run it. csv-stringify's own option also alters -5. */
+export function inertText(cell: Cell): string {
+  return typeof cell === 'string' && FORMULA.test(cell) && !NUMBER.test(cell) ? `'${cell}` : textOf(cell);
+}
+
+export function jsonOf(cell: Cell): string {
+  return typeof cell === 'object' && cell !== null ? cell.digits : JSON.stringify(cell ?? null);
+}
+
+/** A cell's number, unless a double would lose digits. `3.0` and `1e-05`, as Python writes floats, lose none. */
+export function doubleOf(cell: Cell): number | undefined {
+  if (typeof cell === 'number') return cell;
+  if (typeof cell !== 'object' || cell === null) return undefined;
+  const isFloat = /^-?(?:\d{1,15}\.0|[1-9](?:\.\d{1,16})?e[+-]?[0-2]?\d\d?)$/i.test(cell.digits);
+  return isFloat ? Number(cell.digits) : undefined;
 }
 
 function cellOf(value: unknown): Cell {

@@ -8,7 +8,8 @@ export function fieldValue(row: Row, name: string): unknown {
 
 /** The exact JSON text of a field, or undefined. */
 export function fieldJson(row: Row, name: string): string | undefined {
-  if (row.isPlain) return JSON.stringify(fieldValue(row, name));
+  const value = fieldValue(row, name);
+  if (typeof value === 'string' || row.isPlain) return JSON.stringify(value);
   return pathTo(row.value, name)?.reduce(
     (json, key) => membersOf(json).findLast(([member]) => member === key)?.[1] ?? 'null',
     row.json,

@@ -5,6 +5,11 @@ export const MAX_ROW_CHARACTERS = 16_000_000;
 export const MAX_NESTING = 500;
 export const MAX_WORKBOOK_BYTES = 1_000_000_000;
 
+/** Excel's own limits. The header takes one more row. */
+export const MAX_SHEET_ROWS = 1_048_575;
+export const MAX_SHEET_COLUMNS = 16_384;
+export const MAX_CELL_CHARACTERS = 32_767;
+
 export function rowTooLong(name: string, line: number): UsageError {
   return new UsageError(
     `${name}:${line}: this row has over ${grouped(MAX_ROW_CHARACTERS)} characters, which is the limit. Split it or remove it.`,

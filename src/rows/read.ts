@@ -1,12 +1,12 @@
 import { UsageError } from '../errors.js';
 import { type InputFormat, isBinary } from './formats.js';
-import { Input } from './input.js';
-import { openPart, type Part } from './part.js';
-import { jsonRow } from './read-lines.js';
-import type { ReadOptions } from './reading.js';
-import { Row, type RowSource } from './row.js';
-import { InputRows } from './source.js';
-import { checkSubset } from './subset.js';
+import { Input } from './input/input.js';
+import { openPart, type Part } from './input/part.js';
+import { jsonRow } from './input/jsonl.js';
+import type { ReadOptions } from './input/reading.js';
+import { Row } from './row.js';
+import { InputRows } from './input/source.js';
+import { checkSubset } from './input/subset.js';
 
 export type { ReadOptions };
 
@@ -17,7 +17,7 @@ const FORMAT_OPTIONS: readonly [keyof ReadOptions, (format: InputFormat) => bool
 ];
 
 /** Opens files, or standard input for none or `-`. Whatever can be refused at once is a UsageError from here. */
-export async function readRows(files: readonly string[], options: ReadOptions = {}): Promise<RowSource> {
+export async function readRows(files: readonly string[], options: ReadOptions = {}): Promise<InputRows> {
   checkSubset(options);
   if (files.length === 0 && process.stdin.isTTY) {
     throw new UsageError('There are no rows to read. Name a file, or pipe rows in.');
@@ -38,7 +38,7 @@ export async function readRows(files: readonly string[], options: ReadOptions = 
 }
 
 /** One row that was typed: JSON, or else text. */
-export function typedRow(text: string): RowSource {
+export function typedRow(text: string): InputRows {
   const row = jsonRow(text, '--state', 1);
   return InputRows.of(row.error === undefined ? row : Row.of(text));
 }

@@ -36,6 +36,11 @@ export function writtenName(name: string, columns: readonly string[]): string | 
   );
 }
 
+/** An unreadable row fits no columns, so its text goes with the message. */
+export function unreadableText(message: string | null, rawText: unknown): string {
+  return `${message} Its text: ${String(rawText)}`;
+}
+
 function answerColumns({ key, kind, passingLabels, jury }: Question): RecordColumn[] {
   const column = (field: 'label' | 'probability' | 'value' | 'pass' | 'skipped', type: ColumnType): RecordColumn => ({
     name: `${key}_${field}`,
@@ -55,7 +60,6 @@ function answerColumns({ key, kind, passingLabels, jury }: Question): RecordColu
   ];
 }
 
-/** An unreadable row fits no columns, so its text goes with the message. */
 function errorMessageOf({ error_kind, error_message, row }: RecordFields): Cell {
-  return error_kind === 'input' ? `${error_message} Its text: ${String(row)}` : error_message;
+  return error_kind === 'input' ? unreadableText(error_message, row) : error_message;
 }

@@ -1,15 +1,17 @@
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { ClassifyqError, codeOf, StoppedError, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
-import type { Destination } from './destination.js';
-import { causeOf } from './file-errors.js';
+import type { Destination } from './output/destination.js';
 import { formatNamed, formatOfPath, isBinary, OUTPUT_FORMATS, type OutputFormat } from './formats.js';
 import type { LabelRecord } from './record.js';
-import { type Identity, RetryFile } from './retry-file.js';
+import { type Identity, RetryFile } from './output/retry-file.js';
 import type { RowSource } from './row.js';
-import { InputRows } from './source.js';
+import { InputRows } from './input/source.js';
 import { spoolFolderOf, type Writer } from './table.js';
-import { isAmong, openTarget, partialPathOf, type Target, targetOf } from './target.js';
+import { isAmong, openTarget, partialPathOf, stoppedBy, type Target, targetOf } from './output/target.js';
+
+const WIDTH_WITHOUT_TERMINAL = 120;
 
 export interface OutputOptions {
   /** A path. By default, standard output. */
@@ -42,12 +44,12 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
   const format = chooseFormat(target, options);
   refuseInputAsOutput(target, inputs);
   const isFedBack = source instanceof InputRows && (await source.isFedBack());
-  const isMerge = false;
 
-  const unlock = target.kind === 'file' ? (await import('./lock.js')).lockOutput(target) : undefined;
+  const unlock = target.kind === 'file' ? (await import('./output/lock.js')).lockOutput(target) : undefined;
   let retryFile: RetryFile | undefined;
   let destination: Destination | undefined;
   let writer: Writer<LabelRecord> | undefined;
+  let merger: Writer<LabelRecord> | undefined;
   let keepsPartial = false;
   const release = (): void => {
     writer?.close?.();
@@ -59,7 +61,8 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
     const identity = identityOf(target, source, isFedBack);
     retryFile = await RetryFile.open({ given: options.retryFile, output: target, inputs, identity });
     destination = openTarget(target);
-    writer = await openWriter(format, target, destination, options);
+    merger = isFedBack ? await openMerger(format, target, destination, options) : undefined;
+    writer = merger ?? (await openWriter(format, target, destination, options));
   } catch (error) {
     release();
     throw error;
@@ -70,7 +73,7 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
       try {
         retryFile?.add(records);
         await writer.write(records);
-        keepsPartial ||= records.length > 0 && !isMerge && !isBinary(format);
+        keepsPartial ||= records.length > 0 && !merger && !isBinary(format);
       } catch (error) {
         throw stoppedBy(error, target);
       }
@@ -78,8 +81,9 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
     async finish() {
       try {
         await writer.end();
+        await retryFile?.prepare();
         await destination.commit();
-        return { retryFile: await retryFile?.finish() };
+        return { retryFile: await retryFile?.commit() };
       } catch (error) {
         throw stoppedBy(error, target);
       } finally {
@@ -122,14 +126,34 @@ function identityOf(target: Target, source: RowSource, isFedBack: boolean): Iden
   return target.kind !== 'file' && source instanceof InputRows && source.isSubset ? (row) => row.json : undefined;
 }
 
+async function openMerger(
+  format: OutputFormat,
+  target: Target,
+  destination: Destination,
+  { source, questions, escapeFormulas }: OutputOptions,
+): Promise<Writer<LabelRecord> | undefined> {
+  const hasContent = target.kind === 'file' && Boolean(statSync(target.path, { throwIfNoEntry: false })?.size);
+  if (!hasContent || format === 'table' || !(source instanceof InputRows)) return undefined;
+  const { openMerge } = await import('./output/merge.js');
+  const spoolFolder = spoolFolderOf(target);
+  return openMerge(target, source, { format, destination, questions, escapeFormulas, spoolFolder });
+}
+
 async function openWriter(
   format: OutputFormat,
   target: Target,
   destination: Destination,
   { source, questions, escapeFormulas }: OutputOptions,
 ): Promise<Writer<LabelRecord>> {
-  if (format === 'jsonl' || format === 'table') return jsonlWriter(destination);
-  const { recordTable } = await import('./write-records.js');
+  if (format === 'jsonl') return jsonlWriter(destination);
+  if (format === 'table') {
+    const { terminalWriter } = await import('./output/terminal.js');
+    const knownRows = (): number =>
+      Math.max(source.expectedRows ?? 0, source instanceof InputRows ? source.rowsRead : 0);
+    const width = (target.kind === 'stdout' && process.stdout.columns) || WIDTH_WITHOUT_TERMINAL;
+    return terminalWriter({ destination, questions, width, knownRows });
+  }
+  const { recordTable } = await import('./output/record-table.js');
   const dialect = source instanceof InputRows ? source.dialect : undefined;
   const spoolFolder = spoolFolderOf(target);
   return recordTable(source, { format, destination, questions, dialect, escapeFormulas, spoolFolder });
@@ -144,11 +168,4 @@ function jsonlWriter(destination: Destination): Writer<LabelRecord> {
     },
     end: async () => {},
   };
-}
-
-function stoppedBy(error: unknown, target: Target): unknown {
-  if (error instanceof ClassifyqError || codeOf(error) === 'EPIPE') return error;
-  return new StoppedError(
-    `Cannot write ${target.name}: ${causeOf(error)}. Put that right and run the same command again.`,
-  );
 }

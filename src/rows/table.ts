@@ -2,11 +2,11 @@ import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Cell } from './cell.js';
-import type { Destination } from './destination.js';
+import type { Destination } from './output/destination.js';
 import { formatOfPath, TABLE_FORMATS, type TableFormat } from './formats.js';
-import type { Dialect } from './reading.js';
-import { inBatches } from './subset.js';
-import { openTarget, type Target, targetOf } from './target.js';
+import type { Dialect } from './input/reading.js';
+import { inBatches } from './input/subset.js';
+import { openTarget, stoppedBy, type Target, targetOf } from './output/target.js';
 
 export type { Cell };
 
@@ -54,6 +54,8 @@ export async function writeTable(
     for (const batch of inBatches([...rows])) await table.write(batch);
     await table.end();
     await destination.commit();
+  } catch (error) {
+    throw stoppedBy(error, target);
   } finally {
     table?.close?.();
     destination.discard();
@@ -68,7 +70,9 @@ export function tableFormatOf(path: string): TableFormat {
 }
 
 export async function openTable(spec: TableSpec): Promise<TableWriter> {
-  return (await import('./write-csv.js')).csvWriter(spec);
+  if (spec.format === 'xlsx') return (await import('./xlsx/write.js')).xlsxWriter(spec);
+  if (spec.format === 'parquet') return (await import('./parquet/write.js')).parquetWriter(spec);
+  return (await import('./output/csv.js')).csvWriter(spec);
 }
 
 /** Beside the output where there is one, because the temporary folder may be small or in memory. */

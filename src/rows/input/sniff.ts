@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.js';
-import type { InputFormat } from './formats.js';
+import { UsageError } from '../../errors.js';
+import type { InputFormat } from '../formats.js';
 import { isBlank, splitLines } from './lines.js';
 import type { ReadOptions } from './reading.js';
 

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import Database from 'libsql';
-import { codeOf, UsageError } from '../errors.js';
+import { codeOf, UsageError } from '../../errors.js';
 import { type Target, unwritable } from './target.js';
 
 /** By lock file. Also keeps each connection from being collected, which would free its lock. */

@@ -1,4 +1,5 @@
-import type { Row } from './row.js';
+import type { SchemaElement } from 'hyparquet';
+import type { Row } from '../row.js';
 
 export interface ReadOptions {
   /** `jsonl`, `json`, `csv`, `tsv`, `text`, `xlsx` or `parquet`. By default the extension or the content says. */
@@ -24,6 +25,8 @@ export interface Dialect {
   readonly delimiter?: string | undefined;
   readonly hasBom?: boolean | undefined;
   readonly lineEnd?: '\n' | '\r\n' | undefined;
+  /** The types of a Parquet file's flat columns. */
+  readonly schema?: readonly SchemaElement[] | undefined;
 }
 
 /** What a format's reader gives for one input, once it has seen that the input is of that format. */
@@ -32,5 +35,6 @@ export interface Reading {
   readonly dialect?: Dialect | undefined;
   /** Where the format states it. */
   readonly rowCount?: number | undefined;
-  readonly batches: AsyncIterable<Row[]> | Iterable<Row[]>;
+  /** xlsx and Parquet can be read again; text must be opened anew. */
+  readonly batches: AsyncIterable<Row[]>;
 }

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.js';
+import { UsageError } from '../../errors.js';
 import { CsvSplitter, NO_DELIMITER } from './csv-records.js';
 import { filledWidth, findHeader } from './header.js';
 

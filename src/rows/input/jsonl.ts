@@ -1,7 +1,7 @@
-import { messageOf } from '../errors.js';
-import { isTooDeep, MAX_NESTING } from './limits.js';
+import { messageOf } from '../../errors.js';
+import { isTooDeep, MAX_NESTING } from '../limits.js';
 import { isBlank, linesOf, type Text } from './lines.js';
-import { Row } from './row.js';
+import { Row } from '../row.js';
 
 export function readJsonl(text: Text): AsyncGenerator<Row[]> {
   return rowPerLine(text, (line, number) => jsonRow(line, text.name, number));

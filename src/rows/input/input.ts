@@ -1,8 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
-import { codeOf, UsageError } from '../errors.js';
-import { causeOf } from './file-errors.js';
+import { codeOf, UsageError } from '../../errors.js';
+import { causeOf } from '../file-errors.js';
 import { peek } from './peek.js';
 
 const CHUNK_BYTES = 65_536;

@@ -1,13 +1,15 @@
-import { UsageError } from '../errors.js';
+import { UsageError } from '../../errors.js';
 import type { ReadOptions } from './reading.js';
-import type { Row } from './row.js';
+import type { Row } from '../row.js';
 
 const ROWS_PER_BATCH = 256;
 
 export function checkSubset({ limit, sample, seed }: ReadOptions): void {
   for (const [flag, number] of Object.entries({ limit, sample, seed })) {
-    if (number !== undefined && !(Number.isSafeInteger(number) && number >= 0)) {
-      throw new UsageError(`--${flag} must be a whole number, 0 or more. It is ${number}.`);
+    // A run of no rows would only empty the output.
+    const least = flag === 'seed' ? 0 : 1;
+    if (number !== undefined && !(Number.isSafeInteger(number) && number >= least)) {
+      throw new UsageError(`--${flag} must be a whole number, ${least} or more. It is ${number}.`);
     }
   }
   if (seed !== undefined && sample === undefined) throw new UsageError('--seed does nothing without --sample N.');
@@ -16,9 +18,11 @@ export function checkSubset({ limit, sample, seed }: ReadOptions): void {
   }
 }
 
-export async function* firstRows(batches: AsyncIterable<Row[]>, limit: number): AsyncGenerator<Row[]> {
+export async function* firstRows(
+  batches: AsyncIterable<Row[]> | Iterable<Row[]>,
+  limit: number,
+): AsyncGenerator<Row[]> {
   let left = limit;
-  if (left === 0) return;
   for await (const rows of batches) {
     yield rows.slice(0, left);
     left -= rows.length;

@@ -1,11 +1,11 @@
-import { UsageError } from '../errors.js';
-import { MAX_ROW_CHARACTERS, rowTooLong } from './limits.js';
+import { UsageError } from '../../errors.js';
+import { endOfString } from '../exact-json.js';
+import { MAX_ROW_CHARACTERS, rowTooLong } from '../limits.js';
 import { countLines, isBlank, type Text } from './lines.js';
-import { jsonRow } from './read-lines.js';
-import type { Row } from './row.js';
+import { jsonRow } from './jsonl.js';
+import type { Row } from '../row.js';
 
-/** A string, which the end of the text may cut short, or a bracket or comma. */
-const LANDMARK = /"[^"\\]*(?:\\[^][^"\\]*)*("?)|[[\]{},]/g;
+const LANDMARK = /["[\]{},]/g;
 
 /** Streams the items of one JSON array, or else objects that follow each other, as `jq` prints them. */
 export async function* readJson({ name, chunks }: Text, isArray: boolean): AsyncGenerator<Row[]> {
@@ -29,14 +29,16 @@ export async function* readJson({ name, chunks }: Text, isArray: boolean): Async
     while (!isClosed) {
       LANDMARK.lastIndex = scanned;
       const match = LANDMARK.exec(pending);
-      if (!match || match[1] === '') break;
+      if (!match) break;
       const [mark] = match;
-      scanned = LANDMARK.lastIndex;
+      const end = mark === '"' ? endOfString(pending, match.index) : match.index;
+      if (end === pending.length) break;
+      scanned = end + 1;
       if (mark === '[' || mark === '{') depth++;
       else if (mark === ']' || mark === '}') depth--;
       isClosed = depth < rowDepth;
       if (isClosed || (depth === rowDepth && (mark === ',' || (isArray && mark === '[')))) take(match.index, scanned);
-      else if (depth === 0 && match[1] === undefined) take(scanned, scanned);
+      else if (depth === 0 && mark !== '"') take(scanned, scanned);
     }
     pending = pending.slice(start);
     scanned -= start;

@@ -1,9 +1,9 @@
 import { decode } from './decode.js';
-import type { InputFormat } from './formats.js';
+import type { InputFormat } from '../formats.js';
 import type { Input } from './input.js';
 import { isBlank, splitLines, type Text } from './lines.js';
 import { peek } from './peek.js';
-import { readJsonl, readPlainText } from './read-lines.js';
+import { readJsonl, readPlainText } from './jsonl.js';
 import type { Reading, ReadOptions } from './reading.js';
 import { sniffFormat, type TextFormat } from './sniff.js';
 
@@ -47,10 +47,10 @@ async function readAs(format: TextFormat, text: Text, start: string, options: Re
   if (format === 'jsonl') return { batches: readJsonl(text) };
   if (format === 'text') return { columns: ['text'], batches: readPlainText(text) };
   if (format === 'json') {
-    const { readJson } = await import('./read-json.js');
+    const { readJson } = await import('./json.js');
     return { batches: readJson(text, start.trimStart().startsWith('[')) };
   }
-  const [{ layoutOf }, { readCsv }] = await Promise.all([import('./csv-layout.js'), import('./read-csv.js')]);
+  const [{ layoutOf }, { readCsv }] = await Promise.all([import('./csv-layout.js'), import('./csv.js')]);
   const layout = layoutOf(start, options.delimiter, format === 'tsv' ? '\t' : ',');
   const lineEnd = /^[^\n]*\r\n/.test(start) ? '\r\n' : '\n';
   return { ...readCsv(text, layout), dialect: { delimiter: layout.delimiter, lineEnd } };

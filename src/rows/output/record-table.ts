@@ -1,12 +1,14 @@
-import type { QuestionSet } from '../questions/question.js';
-import { cellsOf } from './cell.js';
-import { unwrapRecord } from './own-records.js';
-import { LabelRecord, type RecordFields } from './record.js';
-import { freeName, recordColumns } from './record-columns.js';
-import { Row, type RowSource } from './row.js';
-import { InputRows } from './source.js';
+import type { QuestionSet } from '../../questions/question.js';
+import { cellsIn, cellsOf } from '../cell.js';
+import { isObject } from '../exact-json.js';
+import { unwrapRecord } from '../own-records.js';
+import { LabelRecord, type RecordFields } from '../record.js';
+import { freeName, recordColumns, unreadableText } from '../record-columns.js';
+import { Row, type RowSource } from '../row.js';
+import { InputRows } from '../input/source.js';
+import { checkFitsSheet } from '../xlsx/fit.js';
 import { Spool } from './spool.js';
-import { openTable, type TableSpec, type Writer } from './table.js';
+import { openTable, type TableSpec, type Writer } from '../table.js';
 
 export interface RecordTableSpec extends Omit<TableSpec, 'columns'> {
   readonly questions: QuestionSet;
@@ -14,10 +16,19 @@ export interface RecordTableSpec extends Omit<TableSpec, 'columns'> {
 
 /** Writes records as a table: the input's columns, then ours. */
 export async function recordTable(source: RowSource, spec: RecordTableSpec): Promise<Writer<LabelRecord>> {
-  if (source.columns) return fixedTable(source.columns, spec);
-  if (!(source instanceof InputRows && source.isRepeatable)) return spooledTable(spec);
-  const columns = new Set<string>();
-  for await (const rows of source.batches()) for (const row of rows) addColumns(columns, row);
+  const isRepeatable = source instanceof InputRows && source.isRepeatable;
+  if (!isRepeatable) return source.columns ? fixedTable(source.columns, spec) : spooledTable(spec);
+  const isSheet = spec.format === 'xlsx';
+  if (source.columns && !isSheet) return fixedTable(source.columns, spec);
+  const columns = new Set(source.columns);
+  let count = 0;
+  for await (const rows of source.batches()) {
+    for (const row of rows) {
+      addColumns(columns, row);
+      if (isSheet)
+        checkFitsSheet(row.error ? [unreadableText(row.error, row.value)] : [...cellsOf(row).values()], ++count);
+    }
+  }
   return fixedTable([...columns], spec);
 }
 
@@ -34,8 +45,7 @@ async function fixedTable(inputColumns: readonly string[], spec: RecordTableSpec
   const write = (records: readonly LabelRecord[]): Promise<void> =>
     table.write(
       records.map((record) => {
-        const byName = cellsOf(record.source);
-        const cells = inputColumns.map((name) => byName.get(name));
+        const cells = cellsIn(record.source, inputColumns);
         for (const column of ours) cells.push(column.cellOf(record));
         return cells;
       }),
@@ -66,5 +76,7 @@ function spooledTable(spec: RecordTableSpec): Writer<LabelRecord> {
 }
 
 function addColumns(columns: Set<string>, row: Row): void {
+  // Finding the exact order of a row's fields costs more than seeing that none is new.
+  if (isObject(row.value) && Object.keys(row.value).every((name) => columns.has(name))) return;
   for (const name of cellsOf(row).keys()) columns.add(name);
 }

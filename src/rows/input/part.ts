@@ -1,10 +1,12 @@
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { UsageError } from '../errors.js';
-import { formatNamed, formatOfPath, INPUT_FORMATS, type InputFormat, withoutGzip } from './formats.js';
+import { UsageError } from '../../errors.js';
+import { formatNamed, formatOfPath, INPUT_FORMATS, type InputFormat, isBinary, withoutGzip } from '../formats.js';
+import { causeOf } from '../file-errors.js';
 import type { Input } from './input.js';
 import { checkText, openText } from './open-text.js';
 import type { Dialect, Reading, ReadOptions } from './reading.js';
-import type { Row } from './row.js';
+import type { Row } from '../row.js';
 
 const OTHER_SPREADSHEETS = new Set(['.xls', '.xlsb', '.ods', '.numbers']);
 
@@ -21,7 +23,7 @@ export interface Part {
 
 export async function openPart(input: Input, options: ReadOptions): Promise<Part> {
   const hint = formatHint(input, options);
-  return openTextPart(input, hint, options);
+  return isBinary(hint) ? openBinaryPart(input, hint, options) : openTextPart(input, hint, options);
 }
 
 function formatHint({ path, name }: Input, { inputFormat }: ReadOptions): InputFormat | undefined {
@@ -30,6 +32,32 @@ function formatHint({ path, name }: Input, { inputFormat }: ReadOptions): InputF
     throw new UsageError(`${name} is a kind of spreadsheet that cannot be read. Save it as .xlsx or .csv.`);
   }
   return formatOfPath(withoutGzip(path), INPUT_FORMATS);
+}
+
+async function openBinaryPart(input: Input, format: 'xlsx' | 'parquet', options: ReadOptions): Promise<Part> {
+  const { name, path } = input;
+  if (!input.isFile) throw new UsageError(`${format} cannot be read from ${name}. Save it as a file, and name that.`);
+  if (statSync(path).size === 0) return { ...(await openTextPart(input, 'csv', {})), format };
+  const unreadable = (error: unknown): UsageError => {
+    if (error instanceof UsageError) return error;
+    const advice = 'Check that it is whole and has no password, or name its format with --input-format.';
+    return new UsageError(`Cannot read ${name} as ${format} (${causeOf(error)}). ${advice}`);
+  };
+  const opening =
+    format === 'xlsx'
+      ? (await import('../xlsx/read.js')).openXlsx(path, options)
+      : (await import('../parquet/read.js')).openParquet(path);
+  const { columns, dialect, rowCount, batches } = await opening.catch((error: unknown) => {
+    throw unreadable(error);
+  });
+  async function* checked(): AsyncGenerator<Row[]> {
+    try {
+      yield* batches;
+    } catch (error) {
+      throw unreadable(error);
+    }
+  }
+  return { input, format, columns, dialect, expectedRows: rowCount, batches: checked };
 }
 
 async function openTextPart(input: Input, hint: InputFormat | undefined, options: ReadOptions): Promise<Part> {

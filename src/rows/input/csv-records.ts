@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { MAX_ROW_CHARACTERS } from './limits.js';
+import { MAX_ROW_CHARACTERS } from '../limits.js';
 import { blocksOf, countLines, type Text } from './lines.js';
 
 export interface CsvRecord {

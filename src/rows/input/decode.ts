@@ -1,5 +1,5 @@
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { UsageError } from '../errors.js';
+import { UsageError } from '../../errors.js';
 import type { Input } from './input.js';
 import { countLines } from './lines.js';
 import { peek } from './peek.js';
@@ -51,7 +51,7 @@ async function* decodeChunks(bytes: AsyncIterable<Buffer>, encoding: string, nam
 }
 
 function refuseBinary(start: string, name: string): void {
-  if (!start.slice(0, 16).includes('\0')) return;
+  if (!start.slice(0, 16).includes('\0') && !start.startsWith('PAR1\u0015')) return;
   throw new UsageError(
     `${name} is not text. If it is UTF-16 with no byte order mark, add --encoding utf-16le; ` +
       'if it is a workbook or Parquet, give it as a file named .xlsx or .parquet.',

@@ -1,8 +1,9 @@
-import { unwrapRecord } from './own-records.js';
+import { isDeepStrictEqual } from 'node:util';
+import { unwrapRecord } from '../own-records.js';
 import type { Part } from './part.js';
 import { peek } from './peek.js';
 import type { Dialect, ReadOptions } from './reading.js';
-import { type Row, RowSource } from './row.js';
+import { type Row, RowSource } from '../row.js';
 import { firstRows, inBatches, sampleRows } from './subset.js';
 
 /** The rows of files and pipes. What it has beyond a RowSource lets an output be checked before any request. */
@@ -13,15 +14,18 @@ export class InputRows extends RowSource {
   readonly isSubset: boolean;
   readonly #parts: readonly Part[];
   readonly #options: ReadOptions;
+  /** The rows given so far by the latest reading. */
+  rowsRead = 0;
   #held: readonly Row[] | undefined;
   #started: AsyncIterable<Row[]> | undefined;
 
   private constructor(parts: readonly Part[], options: ReadOptions, held?: readonly Row[]) {
     super();
     const [first] = parts;
-    const isUniform = parts.every(({ columns }) => JSON.stringify(columns) === JSON.stringify(first?.columns));
+    const isUniform = parts.every(({ columns }) => isDeepStrictEqual(columns, first?.columns));
     this.columns = isUniform ? first?.columns : undefined;
-    this.dialect = first?.dialect;
+    const hasOneSchema = parts.every(({ dialect }) => isDeepStrictEqual(dialect?.schema, first?.dialect?.schema));
+    this.dialect = hasOneSchema ? first?.dialect : { ...first?.dialect, schema: undefined };
     this.isSubset = (held ?? options.limit ?? options.sample) !== undefined;
     this.#parts = parts;
     this.#options = options;
@@ -87,8 +91,12 @@ export class InputRows extends RowSource {
 
   async *#read(): AsyncGenerator<Row[]> {
     const { limit } = this.#options;
-    if (this.#held) yield* inBatches(this.#held);
-    else yield* limit === undefined ? this.#readParts() : firstRows(this.#readParts(), limit);
+    const all = this.#held ? inBatches(this.#held) : this.#readParts();
+    this.rowsRead = 0;
+    for await (const rows of limit === undefined ? all : firstRows(all, limit)) {
+      this.rowsRead += rows.length;
+      yield rows;
+    }
   }
 
   async *#readParts(): AsyncGenerator<Row[]> {

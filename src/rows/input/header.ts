@@ -1,6 +1,6 @@
-import { objectJson } from './exact-json.js';
+import { objectJson } from '../exact-json.js';
 import { isBlank } from './lines.js';
-import { Row } from './row.js';
+import { Row } from '../row.js';
 
 const MOST_TITLE_ROWS = 20;
 const NAME = /^(?:[\p{L}_#][^.!?\r\n]{0,40}(?:\.\S+)*|)$/u;
@@ -52,12 +52,20 @@ export class Header {
 export function findHeader(rows: readonly (readonly string[])[]): number {
   const widths = rows.map(filledWidth);
   const first = widths.findIndex((width) => width > 0);
+  if (isGroupRow(rows.slice(first).filter((cells) => filledWidth(cells) > 0)) && widths[first + 1]) return first + 1;
   const usual = commonest(widths.slice(first + 1).filter((width) => width > 0)) ?? 0;
   const wide = widths.findIndex((width) => width >= usual);
   if (wide <= first || wide > first + MOST_TITLE_ROWS || !isHeaderLike(rows[wide] ?? [])) return first;
   const isSetApart = widths[wide - 1] === 0;
   const areSingleCells = rows.slice(first, wide).every((cells) => cells.filter((cell) => !isBlank(cell)).length <= 1);
   return isSetApart || areSingleCells ? wide : first;
+}
+
+/** Whether the first row names groups of columns: it has gaps, the next has only names, and no later row has. */
+function isGroupRow([groups = [], names = [], ...body]: readonly (readonly string[])[]): boolean {
+  const areNames = (cells: readonly string[]): boolean => cells.every((cell) => NAME.test(cell.trim()));
+  const gaps = names.filter((_, position) => isBlank(groups[position] ?? '')).length;
+  return gaps > 1 && !names.some(isBlank) && areNames(names) && body.length > 0 && !body.some(areNames);
 }
 
 /** Whether cells read as names of columns, not as data or as the parts of a sentence. */

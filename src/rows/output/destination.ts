@@ -1,7 +1,17 @@
-import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fchmodSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { printable } from '../text.js';
+import { printable } from '../../text.js';
 
 /** Where an output's bytes go. */
 export interface Destination {
@@ -37,8 +47,15 @@ export function fileDestination(path: string, partialPath: string): Destination 
   };
 }
 
-/** Standard output, a pipe or a device. */
-export function streamDestination(stream: Writable & { isTTY?: boolean }): Destination {
+export function standardOutput(): Destination {
+  const { stdout } = process;
+  if (!fstatSync(1).isFile()) return streamDestination(stdout, stdout.isTTY);
+  // For a file, `process.stdout` overlooks a write that a full disk cuts short.
+  return { write: async (data) => writeFileSync(1, data), commit: async () => {}, discard() {} };
+}
+
+/** A pipe or a device. */
+export function streamDestination(stream: Writable, isTerminal: boolean): Destination {
   const isShared = stream === process.stdout;
   let failure: Error | undefined;
   stream.on('error', (error) => (failure ??= error));
@@ -46,7 +63,7 @@ export function streamDestination(stream: Writable & { isTTY?: boolean }): Desti
     write: (data) =>
       new Promise((resolve, reject) => {
         const safe =
-          stream.isTTY && typeof data === 'string' ? data.replace(/(?:[^\t\r\n]|\r(?!\n))+/g, printable) : data;
+          isTerminal && typeof data === 'string' ? data.replace(/(?:[^\t\r\n]|\r(?!\n))+/g, printable) : data;
         stream.write(safe, (error) => (error ? reject(failure ?? error) : resolve()));
       }),
     async commit() {

@@ -1,4 +1,4 @@
-import { MAX_ROW_CHARACTERS, rowTooLong } from './limits.js';
+import { MAX_ROW_CHARACTERS, rowTooLong } from '../limits.js';
 
 /** Text that is being read, with its name for messages. */
 export interface Text {

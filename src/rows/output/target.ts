@@ -10,9 +10,9 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
-import { UsageError } from '../errors.js';
-import { type Destination, fileDestination, streamDestination } from './destination.js';
-import { causeOf } from './file-errors.js';
+import { ClassifyqError, codeOf, StoppedError, UsageError } from '../../errors.js';
+import { type Destination, fileDestination, standardOutput, streamDestination } from './destination.js';
+import { causeOf } from '../file-errors.js';
 
 const STANDARD_OUTPUT = /^(?:-|\/dev\/stdout|\/dev\/fd\/1|\/proc\/self\/fd\/1)$/;
 const DESCRIPTOR = /^\/(?:dev\/stderr|dev\/fd\/\d+|proc\/self\/fd\/\d+)$/;
@@ -44,9 +44,12 @@ export function targetOf(name: string | undefined): Target {
 }
 
 export function openTarget(target: Target): Destination {
-  if (target.kind === 'stdout') return streamDestination(process.stdout);
-  if (target.kind === 'stream') return streamDestination(createWriteStream(target.path, { flags: 'a' }));
+  if (target.kind === 'stdout') return standardOutput();
   try {
+    if (target.kind === 'stream') {
+      const mayBeTerminal = statSync(target.path).isCharacterDevice();
+      return streamDestination(createWriteStream(target.path, { flags: 'a' }), mayBeTerminal);
+    }
     return fileDestination(target.path, partialPathOf(target.path));
   } catch (error) {
     throw unwritable(target.name, error);
@@ -70,6 +73,12 @@ export function isAmong(output: string, inputs: readonly string[]): boolean {
 
 export function unwritable(name: string, error: unknown): UsageError {
   return new UsageError(`Cannot write ${name}: ${causeOf(error)}.`);
+}
+
+/** What a failed write means for the run. A closed pipe stays as it is, to end the run quietly. */
+export function stoppedBy(error: unknown, { name }: Target): unknown {
+  if (error instanceof ClassifyqError || codeOf(error) === 'EPIPE') return error;
+  return new StoppedError(`Cannot write ${name}: ${causeOf(error)}. Put that right and run the same command again.`);
 }
 
 function statsOf(path: string, standardStream: number): Stats | undefined {

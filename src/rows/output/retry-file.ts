@@ -1,13 +1,14 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { UsageError } from '../errors.js';
-import { withoutGzip } from './formats.js';
-import { isRecord, unwrapRecord } from './own-records.js';
-import { readRows } from './read.js';
-import type { LabelRecord } from './record.js';
-import type { Row } from './row.js';
+import { UsageError } from '../../errors.js';
+import { withoutGzip } from '../formats.js';
+import { isRecord, unwrapRecord } from '../own-records.js';
+import { readRows } from '../read.js';
+import type { LabelRecord } from '../record.js';
+import type { Row } from '../row.js';
+import type { Destination } from './destination.js';
 import { Spool } from './spool.js';
-import { spoolFolderOf } from './table.js';
+import { spoolFolderOf } from '../table.js';
 import { isAmong, openTarget, partialPathOf, stemOf, type Target, targetOf } from './target.js';
 
 /** How to know a row again in the old retry-later file, when a run covers only some of the rows listed there. */
@@ -23,6 +24,7 @@ export interface RetryOptions {
 /** Collects the failed records, and replaces the retry-later file only when the run is complete. */
 export class RetryFile {
   readonly #failures: Spool;
+  #destination: Destination | undefined;
   /** The old file's rows that this run has not reached. */
   readonly #untried = new Set<ReturnType<Identity>>();
 
@@ -43,13 +45,7 @@ export class RetryFile {
       throw error;
     }
     const outputPaths = [output.path, partialPathOf(output.path)].map((path) => resolve(path));
-    if (
-      outputPaths.includes(resolve(target.path)) ||
-      isAmong(
-        output.path,
-        [target.path].filter((path) => path !== '-'),
-      )
-    ) {
+    if (outputPaths.includes(resolve(target.path)) || isAmong(output.path, [target.path])) {
       throw new UsageError(
         `${target.name} is both the output and the retry-later file. Name another with --retry-file.`,
       );
@@ -68,8 +64,8 @@ export class RetryFile {
     this.#failures.append(records.filter(({ error_kind }) => error_kind !== null).map((record) => record.toLine()));
   }
 
-  /** Gives the file's name if it holds failures that are this run's concern. */
-  async finish(): Promise<string | undefined> {
+  /** Writes the new file under its partial name, so that a full disk is met before anything is replaced. */
+  async prepare(): Promise<void> {
     const { target, identity } = this;
     if (identity && this.#untried.size > 0) {
       for await (const lines of this.#oldLines()) {
@@ -78,21 +74,21 @@ export class RetryFile {
         );
       }
     }
-    if (this.#failures.isEmpty) {
-      if (target.kind === 'file') rmSync(target.path, { force: true });
-      return undefined;
-    }
-    const destination = openTarget(target);
-    try {
-      for (const lines of this.#failures.batches()) await destination.write(`${lines.join('\n')}\n`);
-      await destination.commit();
-    } finally {
-      destination.discard();
-    }
-    return target.name;
+    if (this.#failures.isEmpty) return;
+    this.#destination = openTarget(target);
+    for (const lines of this.#failures.batches()) await this.#destination.write(`${lines.join('\n')}\n`);
+  }
+
+  /** Replaces or removes the old file. Gives the name if the file exists. */
+  async commit(): Promise<string | undefined> {
+    const { kind, name, path } = this.target;
+    if (this.#destination) await this.#destination.commit();
+    else if (kind === 'file') rmSync(path, { force: true });
+    return this.#destination && name;
   }
 
   close(): void {
+    this.#destination?.discard();
     this.#failures.close();
   }
 
