@@ -8,21 +8,25 @@ const FIELD_LENGTH = 500;
 const FIELDS = 12;
 
 /** The start of each field that a question looks at, as text for a person. */
-export function excerpt(row: unknown, question: Question, { stateFields, questions }: QuestionSet): string {
-  if (!isObject(row)) return textOf(row);
-  const isGold = (name: string): boolean => questions.some(({ gold }) => gold !== undefined && isWithin(name, gold));
-  const names = question.fields ?? stateFields ?? Object.keys(row).filter((name) => !isGold(name));
+export function excerpt(row: unknown, question: Question, set: QuestionSet): string {
+  if (!isObject(row)) return clip(fieldText(row), FIELD_LENGTH);
+  const names = question.fields ?? set.stateFields ?? Object.keys(row).filter((name) => !isGoldField(name, set));
   const lineOf = (name: string): string =>
-    `${names.length > 1 ? `${name}: ` : ''}${textOf(fieldValue(Row.of(row), name))}`;
+    `${names.length > 1 ? `${name}: ` : ''}${clip(fieldText(fieldValue(Row.of(row), name)), FIELD_LENGTH)}`;
   return names.slice(0, FIELDS).map(lineOf).join('\n');
+}
+
+export function isGoldField(name: string, { questions }: QuestionSet): boolean {
+  return questions.some(({ gold }) => gold !== undefined && isWithin(name, gold));
+}
+
+/** As it would stand in a table's cell. */
+export function fieldText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '');
 }
 
 /** At most `length` characters, the last an ellipsis where some were cut. */
 export function clip(text: string, length: number): string {
   const characters = Array.from(text.slice(0, 2 * length + 2));
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text;
-}
-
-function textOf(value: unknown): string {
-  return clip(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''), FIELD_LENGTH);
 }

@@ -31,9 +31,9 @@ export interface GateResult {
 
 export interface QuestionFigures extends Basics, Partial<GoldFigures & JuryFigures & PairFigures> {
   kind: Kind;
-  /** Verdicts marked `long_input`. */
-  long_input: number;
-  without_long: Basics;
+  /** Verdicts marked `long_input`. Null from a table. */
+  long_input: number | null;
+  without_long: Basics | null;
   /** With `excludeLong`, which makes `without_long` the headline. */
   with_long?: Basics;
   /** Verdicts whose `pass` is not what the question file now gives. */
@@ -132,7 +132,7 @@ export interface Pairing {
   paired: number;
   only_old: number;
   only_new: number;
-  /** Paired rows whose fields, gold aside, are not the same in both. */
+  /** Rows paired by `index`, because their fields, gold aside, are in no row of the other run. */
   rows_differ: number;
 }
 
@@ -145,7 +145,7 @@ export interface Comparison {
   flipped: number;
   flips: { from: string; to: string; n: number }[];
   /** The first thousand. */
-  flipped_rows: { index: number; from: string; to: string; gold: string | null; text?: string }[];
+  flipped_rows: { index: number; from: string; to: string; gold: string | null; text: string }[];
   mean: Change;
   pass_rate: Change;
   accuracy?: Change;

@@ -73,6 +73,10 @@ export function judgeGates(gates: readonly Gate[], report: Report): GateResult[]
   });
 }
 
+export function gateLine({ passed, message }: GateResult): string {
+  return `gate ${passed ? 'passed' : 'FAILED'}: ${message}`;
+}
+
 function obstaclesTo({ key, path }: Figure, report: Report, allowed: ReadonlySet<string>): string[] {
   if (report.rows === 0) return ['there are no rows'];
   const figureName = path.join('.');
