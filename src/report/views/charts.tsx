@@ -109,20 +109,22 @@ export function Coverage({ thresholds, cut_off }: Pick<QuestionFigures, 'thresho
           threshold,
         }));
         const named: typeof points = [];
-        for (const point of points) {
-          if (named.every(({ x, y }) => Math.abs(x - point.x) > 34 || Math.abs(y - point.y) > 15)) named.push(point);
+        for (const point of points.filter(({ x }) => x > LEFT + 36)) {
+          if (named.every(({ x, y }) => Math.abs(x - point.x) > 38 || Math.abs(y - point.y) > 15)) named.push(point);
         }
         return (
           <>
-            {cut_off && <line class="guide" x1={LEFT} x2={RIGHT} y1={up(cut_off.target)} y2={up(cut_off.target)} />}
+            {cut_off && (
+              <>
+                <line class="guide" x1={LEFT} x2={RIGHT} y1={up(cut_off.target)} y2={up(cut_off.target)} />
+                <text x={LEFT + 2} y={up(cut_off.target) + 13}>
+                  target
+                </text>
+              </>
+            )}
             <Curve points={points} />
             {named.map(({ x, y, threshold }) => (
-              <text
-                class="note"
-                x={x - 5}
-                y={y + 14}
-                text-anchor={x < LEFT + 30 ? 'start' : 'end'}
-              >{`≥${threshold}`}</text>
+              <text class="note" x={x - 5} y={y + 14} text-anchor="end">{`≥${threshold}`}</text>
             ))}
           </>
         );

@@ -13,6 +13,7 @@ import { STYLE } from './page-style.js';
 import {
   changeTable,
   confusedTable,
+  FEW,
   flippedTable,
   judgeTable,
   labelTable,
@@ -67,6 +68,21 @@ function Question({ question, figures, id }: Section & { id: string }): VNode {
   const { histogram, reliability = [], n_gold, mistakes = [] } = figures;
   const isGraded = reliability.length > 0;
   const isRoomy = labels.length <= ROOMY_LABELS;
+  const advice = adviceOf(figures);
+  const labelCard = <TableCard table={labelTable(figures, labels)} size="wide" />;
+  const cutOffs = <TableCard table={thresholdTable(figures)} size="third" />;
+  const mistakeCard = mistakes.length > 0 && (
+    <Mistakes mistakes={mistakes} figures={figures} labels={labels} size={isRoomy ? 'wide' : 'half'} />
+  );
+  const matrix = (
+    <Card
+      title="Confusion"
+      hint={mistakeCard ? 'Click an orange cell for its rows.' : ''}
+      size={isRoomy ? 'third' : 'full'}
+    >
+      <Matrix figures={figures} labels={labels} />
+    </Card>
+  );
   return (
     <section id={id}>
       <h2>
@@ -82,9 +98,13 @@ function Question({ question, figures, id }: Section & { id: string }): VNode {
           </div>
         ))}
       </dl>
-      {adviceOf(figures).map((advice) => (
-        <p class="advice">{advice}</p>
-      ))}
+      {advice.length > 0 && (
+        <div class="advice">
+          {advice.map((sentence) => (
+            <p>{sentence}</p>
+          ))}
+        </div>
+      )}
       <div class="cards">
         <TableCard table={changeTable(figures)} size="full" />
         {histogram.length > 0 && (
@@ -106,24 +126,31 @@ function Question({ question, figures, id }: Section & { id: string }): VNode {
             </Card>
           </>
         )}
-        <TableCard table={labelTable(figures, labels)} size="wide" />
-        <TableCard table={thresholdTable(figures)} size="third" />
-        <TableCard table={judgeTable(figures)} size="third" />
-        {Boolean(n_gold) && (
-          <Card title="Confusion" hint="Click an orange cell for its mistakes." size={isRoomy ? 'third' : 'full'}>
-            <Matrix figures={figures} labels={labels} />
-          </Card>
+        {/* In pairs of like height. */}
+        {!n_gold ? (
+          <>
+            <TableCard table={labelTable(figures, labels)} size="third" />
+            {cutOffs}
+          </>
+        ) : isRoomy ? (
+          [labelCard, matrix, mistakeCard, cutOffs]
+        ) : (
+          [labelCard, cutOffs, matrix, <TableCard table={confusedTable(figures)} size="half" />, mistakeCard]
         )}
-        {!isRoomy && <TableCard table={confusedTable(figures)} size="full" />}
-        {mistakes.length > 0 && <Mistakes mistakes={mistakes} figures={figures} labels={labels} />}
+        <TableCard table={judgeTable(figures)} size="half" />
         <TableCard table={flippedTable(figures)} size="full" />
       </div>
     </section>
   );
 }
 
-function Mistakes(props: { mistakes: readonly Mistake[]; figures: QuestionFigures; labels: readonly string[] }): VNode {
-  const { mistakes, figures, labels } = props;
+function Mistakes(props: {
+  mistakes: readonly Mistake[];
+  figures: QuestionFigures;
+  labels: readonly string[];
+  size: string;
+}): VNode {
+  const { mistakes, figures, labels, size } = props;
   const all = Math.round((figures.n_gold ?? 0) * (1 - (figures.accuracy ?? 0)));
   const hint =
     all > mistakes.length ? `The surest ${grouped(mistakes.length)} of ${grouped(all)}.` : `${plural(all, 'row')}.`;
@@ -136,7 +163,7 @@ function Mistakes(props: { mistakes: readonly Mistake[]; figures: QuestionFigure
     </select>
   );
   return (
-    <Card title="Surest mistakes" hint={`${hint} Some may be mistakes in the gold.`} size="wide">
+    <Card title="Surest mistakes" hint={`${hint} Some may be mistakes in the gold.`} size={size}>
       <search>
         <input type="search" placeholder="Filter by text" aria-label="Filter by text" />
         {select('gold', 'Any gold')}
@@ -161,9 +188,13 @@ function Mistakes(props: { mistakes: readonly Mistake[]; figures: QuestionFigure
 function TableCard({ table, size }: { table: Table; size: string }): VNode | null {
   const { title, columns, rows, words, total = 0, bars } = table;
   if (rows.length === 0) return null;
+  const hint =
+    rows.length <= FEW
+      ? ''
+      : `${total > rows.length ? `${grouped(rows.length)} of ${grouped(total)}` : grouped(rows.length)} in all.`;
   const kind = (at: number): string | undefined => (words.includes(at) ? 'words' : undefined);
   return (
-    <Card title={title} hint={total > rows.length ? `${grouped(rows.length)} of ${grouped(total)}.` : ''} size={size}>
+    <Card title={title} hint={hint} size={size}>
       <div class="scroll">
         <table class="list">
           <thead>

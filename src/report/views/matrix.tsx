@@ -28,7 +28,7 @@ export function Matrix({ figures, labels }: { figures: QuestionFigures; labels: 
   };
   return (
     <div class="scroll tall">
-      <table class={`matrix ${isRoomy ? 'roomy' : isDense ? 'turned dense' : 'turned'}`}>
+      <table class={`matrix ${shown.length <= 3 ? 'roomy' : isDense ? 'turned dense' : 'turned'}`}>
         <thead>
           <tr>
             <th>gold ↓&ensp;answer →</th>

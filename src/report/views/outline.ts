@@ -60,7 +60,7 @@ export function factsOf(figures: QuestionFigures): Fact[] {
     ...fact('pass rate', figures.pass_rate, share, between(figures.pass_rate_interval)),
     ...fact('a wins', wins?.a, share, between(winIntervals?.a)),
     ...fact('b wins', wins?.b, share, between(winIntervals?.b)),
-    ...fact('mean', figures.mean, decimal, 'of value, from 0 to 1'),
+    ...fact('mean', figures.mean, decimal, 'value, on a scale from 0 to 1'),
     ...fact('macro F1', figures.macro_f1, decimal, 'every label weighs the same'),
     ...fact('kappa', figures.kappa, decimal, '0 is chance, 1 is perfect'),
     ...fact('weighted kappa', figures.weighted_kappa, decimal, 'near misses count less'),
@@ -83,7 +83,7 @@ export function adviceOf(figures: QuestionFigures): string[] {
   return [
     cutOffAdvice(figures),
     best?.threshold &&
-      `Yes has its best F1 at threshold ${best.threshold}: ${decimal(best.f1)}, on rows that did not choose it.`,
+      `A threshold of ${best.threshold} gives yes its best F1: ${decimal(best.f1)}, scored on rows that did not choose it.`,
     long_input && other && `${with_long ? 'With' : 'Without'} the long inputs: ${basics(other)}.`,
     baseline &&
       `Against the baseline, ${grouped(baseline.flipped)} of ${plural(baseline.n, 'label')} changed.` +
@@ -108,7 +108,8 @@ function cutOffAdvice({ cut_off: cut }: QuestionFigures): string | undefined {
   }
   const rule =
     cut.threshold === 0 ? 'keep every answer' : `keep answers with a probability of at least ${cut.threshold}`;
-  return `For ${goal}, ${rule}: ${share(cut.coverage)} of rows, ${share(cut.accuracy)} right (at least ${share(cut.lower_bound)}, with 95% confidence).`;
+  const kept = `${share(cut.coverage)} of rows, ${share(cut.accuracy)} right`;
+  return `For ${goal}, ${rule}: ${kept} (at least ${share(cut.lower_bound)}, with 95% confidence).`;
 }
 
 function basics({ n, mean, pass_rate }: Basics): string {

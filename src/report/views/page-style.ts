@@ -20,9 +20,11 @@ h1 { font-size: 26px; line-height: 1.3; }
 h2 { font-size: 21px; }
 h3 { font-size: 14px; margin-bottom: 10px; }
 h2 span, h3 span { display: inline-block; }
+article:has(.chart) h3 span { display: block; }
 .brand { color: var(--right); font-weight: 600; font-size: 13px; }
 .quiet { color: var(--quiet); font-size: 13px; font-weight: 400; }
 .notice, .advice { margin-top: 8px; padding: 8px 12px; border-radius: 8px; background: color-mix(in srgb, var(--tone) 10%, var(--card)); }
+.advice p + p { margin-top: 4px; }
 .notice b { color: var(--tone); margin-right: 6px; }
 .advice { --tone: var(--right); } .passed { --tone: var(--passed); } .failed { --tone: var(--failed); } .warning { --tone: var(--warning); }
 nav { position: sticky; top: 0; z-index: 5; display: flex; gap: 6px; margin-top: 12px; padding: 8px 0; overflow-x: auto; background: var(--page); }
@@ -41,18 +43,22 @@ section + section { margin-top: 48px; }
 article { min-width: 0; padding: 14px 16px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 .third { flex: 1 1 max(330px, calc((100% - 25px) / 3)); }
 .wide { flex: 2 1 max(560px, calc((200% - 14px) / 3)); }
+.half { flex: 1 1 max(560px, calc((100% - 13px) / 2)); }
 .full { flex: 1 1 100%; }
 .chart { display: block; width: 100%; max-height: 290px; overflow: visible; }
 .chart text { fill: var(--quiet); font-size: 11px; }
-.chart .note { fill: var(--ink); font-size: 10px; }
+.chart .note { fill: var(--ink); font-size: 10px; stroke: var(--card); stroke-width: 3; paint-order: stroke; }
 .grid { stroke: var(--line); }
 .guide { stroke: var(--quiet); stroke-dasharray: 4 4; }
 .curve { fill: none; stroke: var(--right); stroke-width: 2; stroke-linejoin: round; }
 .dot { fill: var(--right); stroke: var(--card); }
 .right { --tone: var(--right); } .wrong { --tone: var(--wrong); }
 rect { fill: var(--tone); }
-.scroll { max-height: 380px; overflow: auto; scrollbar-width: thin; }
-.tall { max-height: none; }
+.half .scroll:not(.mistakes) { max-height: 558px; }
+.scroll { max-height: 394px; overflow: auto; scrollbar-width: thin; }
+/* Where the matrix must scroll across, it scrolls down too, so that both sets of headings stay in view. */
+.tall { max-height: 85vh; }
+@media (min-width: 1240px) { .tall { max-height: 1250px; } }
 table { border-spacing: 0; }
 th { background: var(--card); color: var(--quiet); font-size: 12px; font-weight: 500; }
 thead th { position: sticky; top: 0; z-index: 1; }
@@ -62,7 +68,7 @@ thead th { position: sticky; top: 0; z-index: 1; }
 .list tbody tr:last-child td { border: 0; }
 .list .words { text-align: left; }
 .list td.words:last-child { min-width: 220px; width: 55%; white-space: pre-line; overflow-wrap: anywhere; }
-.list td.words:first-child { white-space: normal; }
+.list td.words:not(:last-child) { min-width: min(11em, 30vw); white-space: normal; overflow-wrap: anywhere; }
 .list .bar { width: 26%; vertical-align: middle; }
 .bar svg { display: block; width: 100%; min-width: 40px; height: 10px; }
 .matrix td { border: 1px solid var(--card); background: color-mix(in srgb, var(--tone, var(--quiet)) var(--fill, 7%), var(--card)); text-align: center; }
@@ -74,10 +80,13 @@ thead th { position: sticky; top: 0; z-index: 1; }
 .matrix thead tr > :first-child { z-index: 2; vertical-align: bottom; }
 .matrix span { display: block; overflow: hidden; color: var(--ink); text-overflow: ellipsis; white-space: nowrap; }
 .matrix tbody span { max-width: min(230px, 34vw); margin-left: auto; }
-.matrix tbody tr:hover span { color: var(--right); }
+.turned tbody tr:hover :is(th, td:not([class])) { background: var(--line); }
 .roomy { width: 100%; table-layout: fixed; }
 .roomy td { height: 52px; border-width: 2px; border-radius: 7px; }
 .roomy thead tr > :first-child { width: 7.5em; white-space: normal; }
+.third .turned { width: 100%; }
+.third .turned tbody span { max-width: 110px; }
+.third .turned thead span { max-height: 90px; }
 .turned { margin: auto; }
 .turned td { min-width: 36px; height: 28px; padding: 0 3px; font-size: 12px; }
 .turned thead th { vertical-align: bottom; }

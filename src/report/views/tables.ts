@@ -18,7 +18,8 @@ export interface Table {
   readonly bars?: readonly number[];
 }
 
-const FEW = 12;
+/** The rows of a table that a screen shows at once. */
+export const FEW = 12;
 
 /** The tables of a view that has no charts, each cut to what a screen holds. */
 export function tablesOf(figures: QuestionFigures, question: Question): Table[] {
