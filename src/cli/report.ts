@@ -7,6 +7,7 @@ import { say } from './say.js';
 
 interface Flags extends Omit<ReportOptions, 'questions' | 'gates'> {
   readonly questions: string;
+  readonly json?: true;
   readonly gate?: string[];
   readonly format: 'text' | 'markdown' | 'json';
 }
@@ -31,7 +32,7 @@ export function addReport(program: Command): void {
     .addOption(
       new Option('--format <format>', 'of standard output').choices(['text', 'markdown', 'json']).default('text'),
     )
-    .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }).conflicts('format'))
+    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .option('--html <file>', 'also write a self-contained page with charts and the surest mistakes')
     .option('--baseline <answers>', 'compare with an older run of the same rows')
     .option('--target-accuracy <share>', 'find the lowest cut-off that reaches it with 95% confidence', Number)
@@ -46,13 +47,14 @@ export function addReport(program: Command): void {
 }
 
 async function run(answers: string, flags: Flags): Promise<void> {
-  const [{ loadQuestions }, { report }, { gateLine }, { streamDestination }] = await Promise.all([
+  const [{ loadQuestions }, { report }, { gateLine }, { standardOutput }] = await Promise.all([
     import('../questions/load.js'),
     import('../report/report.js'),
     import('../report/gates.js'),
-    import('../rows/destination.js'),
+    import('../rows/output/destination.js'),
   ]);
   const { stdout } = process;
+  const format = flags.json ? 'json' : flags.format;
   const questions = await loadQuestions(flags.questions);
   const result = await report(answers, { ...flags, questions, gates: flags.gate });
   const failed = result.gates?.filter(({ passed }) => !passed) ?? [];
@@ -67,15 +69,15 @@ async function run(answers: string, flags: Flags): Promise<void> {
         width: stdout.columns || undefined,
       }),
   };
-  const text = await views[flags.format]();
+  const text = await views[format]();
   // As bytes, which keep their colours: the views have made users' text printable already.
-  await streamDestination(stdout)
+  await standardOutput()
     .write(Buffer.from(text))
     .catch((error: unknown) => {
       // A closed pipe must not turn a failed gate into exit 0.
       if (codeOf(error) !== 'EPIPE') throw error;
     });
   for (const warning of result.warnings) say(`warning: ${warning}`);
-  if (flags.format !== 'text' || !stdout.isTTY) for (const gate of failed) say(gateLine(gate));
+  if (format !== 'text' || !stdout.isTTY) for (const gate of failed) say(gateLine(gate));
   for (const file of [flags.review, flags.html]) if (file) say(`Wrote ${file}.`);
 }

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
-import { isAmong, openTarget, targetOf, unwritable } from '../rows/target.js';
+import { isAmong, openTarget, targetOf, unwritable } from '../rows/output/target.js';
 import { type Answers, readAnswers, takesEncoding } from './answers.js';
 import { Baseline } from './baseline/baseline.js';
 import type { Report } from './figures.js';

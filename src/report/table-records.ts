@@ -1,11 +1,10 @@
 import { UsageError } from '../errors.js';
 import { yesOrNo } from '../questions/gold.js';
 import type { Question, QuestionSet } from '../questions/question.js';
-import { type Cell, cellsOf, textOf } from '../rows/cell.js';
+import { type Cell, cellsOf, inertText, textOf } from '../rows/cell.js';
 import type { RecordFields } from '../rows/record.js';
 import { recordColumns, writtenName } from '../rows/record-columns.js';
 import type { Row } from '../rows/row.js';
-import { inertText } from '../rows/write-csv.js';
 import type { ErrorKind } from '../run/model.js';
 import type { Answer, SkipReason } from '../verdicts/answer.js';
 import type { Report } from './figures.js';
