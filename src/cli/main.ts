@@ -7,6 +7,9 @@ const { version } = JSON.parse(readFileSync(new URL('../../package.json', import
   version: string;
 };
 
+// A reader that has gone is noticed by the write that fails.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
 const program = new Command('classifyq')
   .description('Label every row of a file by asking a decision model typed questions.')
   .version(version)
@@ -16,3 +19,5 @@ addCommands(program);
 await program.parseAsync().catch((error: unknown) => {
   process.exitCode = exitCodeOf(error);
 });
+// A standard input that is still open would keep the process alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -41,6 +41,11 @@ export function buildQuestion(written: WrittenQuestion, file: FileEntry, complai
   if (entry.gold_map && !entry.gold) complain(['gold_map'], 'does nothing without gold.');
   const meanings = Object.entries(entry.gold_map ?? {});
   for (const [from, to] of meanings) knownLabel(labelled, to, ['gold_map', from], complain);
+  const chat: ChatSettings = Object.fromEntries(
+    (Object.keys(chatSettings) as (keyof ChatSettings)[])
+      .map((name) => [name, entry[name] ?? file[name]])
+      .filter(([, value]) => value !== undefined),
+  );
   return {
     key,
     kind,
@@ -54,14 +59,15 @@ export function buildQuestion(written: WrittenQuestion, file: FileEntry, complai
     ),
     gold: entry.gold,
     goldMap: new Map(meanings.map(([from, to]) => [from.trim().toLowerCase(), to])),
-    fields: selectFields(entry, criteria.options, complain),
+    fields: selectFields(
+      entry,
+      [...criteria.options.flatMap(({ name, description }) => [name, description]), chat.prompt, chat.system_prompt],
+      complain,
+    ),
+    hasOwnFields: entry.state_fields !== undefined,
     pair,
     jury: readJury(labelled, entry, file, complain),
-    chat: Object.fromEntries(
-      (Object.keys(chatSettings) as (keyof ChatSettings)[])
-        .map((name) => [name, entry[name] ?? file[name]])
-        .filter(([, value]) => value !== undefined),
-    ),
+    chat,
     lintIgnore: entry.lint_ignore ?? [],
     lineOf,
   };
@@ -144,9 +150,12 @@ function knownLabel(question: Labelled, text: string, path: Path, complain: Comp
   return label ?? text;
 }
 
-function selectFields(entry: QuestionEntry, options: readonly Option[], complain: Complain): string[] | undefined {
-  const texts = [entry.instructions, ...options.flatMap(({ name, description }) => [name, description])];
-  const named = [...texts, entry.not_applicable].flatMap(placeholdersIn);
+function selectFields(
+  entry: QuestionEntry,
+  texts: readonly (string | null | undefined)[],
+  complain: Complain,
+): string[] | undefined {
+  const named = [entry.instructions, ...texts, entry.not_applicable].flatMap(placeholdersIn);
   const pair = entry.a && entry.b ? [entry.a, entry.b] : [];
   const own = entry.state_fields;
   for (const name of new Set(own ? named : [])) {

@@ -38,6 +38,8 @@ export interface Question {
   readonly goldMap: ReadonlyMap<string, string>;
   /** The fields that the question itself selects: its `state_fields`, else its placeholders and pair. */
   readonly fields: readonly string[] | undefined;
+  /** Whether those are its `state_fields`, and so in an order that the user chose. */
+  readonly hasOwnFields: boolean;
   readonly pair: { readonly a: string; readonly b: string; readonly swap: boolean } | undefined;
   readonly jury: Jury;
   readonly chat: ChatSettings;

@@ -1,5 +1,5 @@
 import type { WireQuestion } from '../run/model.js';
-import { pointAtFields } from './placeholders.js';
+import { placeholdersIn, pointAtFields } from './placeholders.js';
 import type { Question } from './question.js';
 
 /** What a pair's two fields are called on the wire, so that their own names give nothing away. */
@@ -11,6 +11,7 @@ export function toWire(question: Question): WireQuestion {
   const rename = (name: string): string => (name === pair?.a ? PAIR_NAMES.a : name === pair?.b ? PAIR_NAMES.b : name);
   const options = [...question.options];
   if (notApplicable !== undefined) options.push({ name: String(options.length), description: notApplicable });
+  const named = [question.instructions, ...options.map(({ description }) => description)].flatMap(placeholdersIn);
   return {
     key,
     type: kind === 'pairwise' ? 'choice' : kind,
@@ -19,5 +20,6 @@ export function toWire(question: Question): WireQuestion {
       name: pointAtFields(name),
       description: description === null ? null : pointAtFields(description, rename),
     })),
+    fields: [...named.map(rename), ...(pair ? [PAIR_NAMES.a, PAIR_NAMES.b] : [])],
   };
 }

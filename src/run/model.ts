@@ -12,6 +12,10 @@ export interface Request {
   /** JSON text: a string, an object or a list. */
   readonly state: string;
   readonly questions: readonly WireQuestion[];
+  /** The state as the cache knows it, where the user did not choose the order of its fields. */
+  readonly identity?: string | undefined;
+  /** A pack, which is better split than tried again and again. */
+  readonly isDivisible?: boolean;
 }
 
 /** A question as a model sees it: no placeholders, thresholds or gold. Plain data, made once for a whole run. */
@@ -21,6 +25,8 @@ export interface WireQuestion {
   readonly instructions: string;
   /** In order. Named `true` and `false` for a noul (either may be absent), by label for a choice, `0`, `1`, … for a score. */
   readonly options: readonly Option[];
+  /** The fields that its texts name in backticks. */
+  readonly fields?: readonly string[];
   /** Tells apart asks that are the same on the wire, so that each is bought and cached. */
   readonly repetition?: number;
   /** Only for a prompted model. */
@@ -63,6 +69,8 @@ export interface Answered {
   readonly model: string;
   /** When a cached answer was bought, in milliseconds since 1970. */
   readonly cachedAt?: number;
+  /** Other rows were in its request. */
+  readonly isPacked?: boolean;
   readonly failure?: undefined;
 }
 

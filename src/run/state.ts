@@ -13,6 +13,10 @@ export interface Selection {
   readonly fields: readonly { readonly name: string; readonly sentAs: string }[] | undefined;
   /** The gold fields, which are never sent. */
   readonly hidden: readonly string[];
+  /** Placeholders chose the fields, so their order may change with other questions, and must not decide what is cached. */
+  readonly isOrderFree: boolean;
+  /** For that case: the same fields by name, unless they already are. */
+  readonly sorted?: Selection | undefined;
 }
 
 export interface SelectionOptions {
@@ -43,7 +47,11 @@ export function selectionOf(set: QuestionSet, question: Question, options: Selec
       { name: swapped ? pair.a : pair.b, sentAs: JSON.stringify(PAIR_NAMES.b) },
     );
   }
-  return { fields, hidden: [...new Set(set.questions.flatMap((each) => each.gold ?? []))] };
+  const hidden = [...new Set(set.questions.flatMap((each) => each.gold ?? []))];
+  const isOrderFree = question.fields !== undefined && !question.hasOwnFields;
+  const byName = isOrderFree ? fields?.toSorted((a, b) => (a.sentAs < b.sentAs ? -1 : 1)) : undefined;
+  const isUnsorted = byName?.some((field, at) => field !== fields?.[at]);
+  return { fields, hidden, isOrderFree, sorted: isUnsorted ? { fields: byName, hidden, isOrderFree } : undefined };
 }
 
 /** The JSON text that is sent for a row, or undefined when all that is selected is empty. */
@@ -97,5 +105,9 @@ function wholeRow(row: Row, hiddenPaths: readonly string[][]): string | undefine
 
 function isBlank(value: unknown): boolean {
   if (typeof value === 'string') return !/\S/.test(value);
-  return value === null || value === undefined || (typeof value === 'object' && Object.keys(value).length === 0);
+  return (
+    value === null ||
+    value === undefined ||
+    (typeof value === 'object' && !(value instanceof Date) && Object.keys(value).length === 0)
+  );
 }

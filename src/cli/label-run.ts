@@ -1,0 +1,122 @@
+import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { codeOf, messageOf, StoppedError, UsageError } from '../errors.js';
+import { loadQuestions } from '../questions/load.js';
+import type { QuestionSet } from '../questions/question.js';
+import type { GateResult } from '../report/figures.js';
+import type { LabelRecord } from '../rows/record.js';
+import { type OutputOptions, openOutput } from '../rows/save.js';
+import { label, type Run } from '../run/label.js';
+import type { LabelOptions } from '../run/options.js';
+import { Closing } from './closing.js';
+import { EXIT } from './exit.js';
+import { openRows, type RowFlags } from './flags.js';
+import { Interruption } from './interruption.js';
+import { Progress } from './progress.js';
+import { notifier, say, type Voice } from './say.js';
+
+export interface LabelFlags
+  extends RowFlags,
+    Omit<LabelOptions, 'pack' | 'refresh'>,
+    Voice,
+    Pick<OutputOptions, 'output' | 'format' | 'retryFile' | 'escapeFormulas'> {
+  readonly summary?: string;
+  readonly gate?: string[];
+}
+
+interface Gates {
+  add(records: readonly LabelRecord[]): void;
+  /** Says how each one fared, and whether all passed. */
+  judge(): boolean;
+}
+
+export async function runLabel(files: readonly string[], flags: LabelFlags): Promise<void> {
+  const onNotice = notifier(flags);
+  const questions = await loadQuestions(flags.questions);
+  const gates = flags.gate && (await openGates(flags.gate, questions, flags));
+  if (flags.summary) checkSummaryPath(flags.summary, [...files, flags.questions, flags.output, flags.retryFile]);
+  const source = await openRows(files, flags);
+  const progress = new Progress(flags);
+  const interruption = new Interruption();
+  const run = label(source, questions, {
+    ...flags,
+    signal: interruption.signal,
+    onNotice,
+    onDownload: (text) => progress.show(text),
+  });
+  const output = await openOutput({
+    ...flags,
+    inputs: flags.state === undefined ? files : [flags.questions],
+    source,
+    questions,
+  });
+  const closing = new Closing(run, questions, flags);
+
+  interruption.listen('Stopping: requests in flight get up to 10 s to land. Press Ctrl-C again to quit at once.');
+  await progress.follow(run, source);
+  try {
+    for await (const records of run.batches()) {
+      closing.add(records);
+      gates?.add(records);
+      await output.write(records);
+    }
+    progress.stop();
+    closing.finished((await output.finish()).retryFile);
+    process.exitCode = gates
+      ? gates.judge()
+        ? EXIT.ok
+        : EXIT.gate
+      : run.summary.failed > 0
+        ? EXIT.failedRows
+        : EXIT.ok;
+  } catch (error) {
+    progress.stop();
+    await output.abandon();
+    if (codeOf(error) === 'EPIPE' && gates)
+      throw new StoppedError('The output was closed before the last row, so the gates cannot be judged.');
+    if (!interruption.exitCode && !(error instanceof StoppedError)) throw error;
+    closing.stopped(interruption.exitCode ? 'Interrupted.' : `error: ${messageOf(error)}`);
+    process.exitCode = interruption.exitCode ?? EXIT.stopped;
+  } finally {
+    if (flags.summary) writeSummary(flags.summary, run);
+  }
+}
+
+async function openGates(expressions: readonly string[], questions: QuestionSet, { quiet }: Voice): Promise<Gates> {
+  const [{ gateLine, judgeGates, parseGates }, { Tally }] = await Promise.all([
+    import('../report/gates.js'),
+    import('../report/tally.js'),
+  ]);
+  const gates = parseGates(expressions, questions);
+  const tally = new Tally(questions);
+  return {
+    add(records) {
+      for (const record of records) tally.add(record);
+    },
+    judge() {
+      const results: GateResult[] = judgeGates(gates, tally.report());
+      for (const result of results) if (!quiet || !result.passed) say(gateLine(result));
+      return results.every(({ passed }) => passed);
+    },
+  };
+}
+
+function checkSummaryPath(path: string, others: readonly (string | undefined)[]): void {
+  if (others.some((other) => other && resolve(other) === resolve(path))) {
+    throw new UsageError(`--summary would overwrite ${path}, which this command also uses. Name another file.`);
+  }
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`Cannot write the summary ${path}: ${messageOf(error)}.`);
+  }
+}
+
+function writeSummary(path: string, { summary }: Run): void {
+  try {
+    writeFileSync(path, `${JSON.stringify(summary)}\n`);
+  } catch (error) {
+    throw new StoppedError(`Cannot write the summary ${path}: ${messageOf(error)}.`);
+  }
+}
