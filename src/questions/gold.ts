@@ -5,6 +5,7 @@ import { labelsOf, type Question } from './question.js';
 /** A label's position in `labelsOf(question)`, the text of a value that fits no label, or undefined for an empty one. */
 export type Gold = number | { readonly unknown: string } | undefined;
 
+const SPELLINGS = 2000;
 const YES = new Set(['true', 'yes', 'y', 't', '1', '1.0']);
 const NO = new Set(['false', 'no', 'n', 'f', '0', '0.0']);
 
@@ -12,11 +13,20 @@ const NO = new Set(['false', 'no', 'n', 'f', '0', '0.0']);
 export function goldReader(question: Question): (row: Row) => Gold {
   const { gold, goldMap } = question;
   const find = labelFinder(question);
-  return (row) => {
-    const value = gold === undefined ? undefined : fieldValue(row, gold);
+  const read = (value: unknown): Gold => {
     const text = (typeof value === 'string' ? value : JSON.stringify(value ?? undefined))?.trim();
     if (!text) return undefined;
     return find(goldMap.get(text.toLowerCase()) ?? text) ?? { unknown: text };
+  };
+  // A column has few spellings, and matching one against every label is slow.
+  const known = new Map<unknown, number>();
+  return (row) => {
+    const value = gold === undefined ? undefined : fieldValue(row, gold);
+    const position = known.get(value);
+    if (position !== undefined) return position;
+    const found = read(value);
+    if (typeof found === 'number' && typeof value !== 'object' && known.size < SPELLINGS) known.set(value, found);
+    return found;
   };
 }
 

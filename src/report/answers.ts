@@ -63,7 +63,7 @@ export function openRows(path: string, encoding: string | undefined): Promise<Ro
   });
 }
 
-// Not through readRows, which keeps each row's exact text and so takes over twice as long.
+// Not through readRows, whose checks before a first request make it take half as long again.
 async function readJsonl(input: Input, visit: Visit): Promise<void> {
   let n = 0;
   for await (const { firstLine, lines } of linesOf({ name: input.name, chunks: (await decode(input)).chunks })) {

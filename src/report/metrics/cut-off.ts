@@ -17,6 +17,7 @@ export type CutOff =
       target: number;
       status: 'too_little_data' | 'out_of_reach';
       threshold: null;
+      coverage: null;
       /** The fewest kept rows that could show the target, if none of them is wrong. */
       rows_needed: number;
     };
@@ -45,5 +46,5 @@ export function lowestCutOff(graded: readonly Graded[], target: number): CutOff 
   const mayReach = graded.length === 0 || tried.some(({ accuracy }) => accuracy !== null && accuracy >= target);
   const needed = Math.ceil(Math.log(risk) / Math.log(target));
   const status = mayReach || sum(graded, ({ n }) => n) < needed ? 'too_little_data' : 'out_of_reach';
-  return { target, status, threshold: null, rows_needed: needed };
+  return { target, status, threshold: null, coverage: null, rows_needed: needed };
 }

@@ -1,4 +1,5 @@
 import type { Question } from '../../questions/question.js';
+import { toWire } from '../../questions/wire.js';
 import type { Answer } from '../../verdicts/answer.js';
 import type { GoldFigures } from '../figures.js';
 import { increment, Mean, ratio, sum, total, zeros } from '../metrics/arithmetic.js';
@@ -20,11 +21,14 @@ export class GoldTally {
   /** Values by gold level for a score, and by fold and gold for a yes/no. */
   readonly #values: Histogram;
   readonly #dealt = [0, 0];
+  /** The keys of `probabilities`. */
+  readonly #wireNames: readonly string[];
 
   constructor(
     private readonly question: Question,
     private readonly labels: readonly string[],
   ) {
+    this.#wireNames = toWire(question).options.map(({ name }) => name);
     this.#confusion = labels.map(() => zeros(labels.length));
     this.#values = new Histogram(question.kind === 'noul' ? 2 * FOLDS : labels.length);
   }
@@ -39,7 +43,7 @@ export class GoldTally {
     if (kind === 'score') this.#values.add(value ?? this.question.scores[position] ?? 0, gold);
     if (probability === null) return;
     if (kind !== 'noul') {
-      this.#addDistribution(answer.probabilities, this.question.options[gold]?.name ?? '');
+      this.#addDistribution(answer.probabilities, this.#wireNames[gold] ?? '');
       return;
     }
     this.#brier.add((Number(position === gold) - probability) ** 2);

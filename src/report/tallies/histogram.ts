@@ -1,6 +1,8 @@
-import { increment, tidy, zeros } from '../metrics/arithmetic.js';
+import { increment, zeros } from '../metrics/arithmetic.js';
 
 const EXACT_VALUES = 5000;
+// Numbers are kept as whole billionths, which a Map finds several times faster than fractions.
+const ONE = 1e9;
 
 /** Counts numbers from 0 to 1, each in one of a few columns, in bounded memory. */
 export class Histogram {
@@ -9,29 +11,28 @@ export class Histogram {
   constructor(private readonly columns: number) {}
 
   add(number: number, column: number): void {
-    const exact = tidy(number);
+    const exact = Math.round(number * ONE) | 0;
     const counts = this.#cells.get(exact) ?? this.#cell(this.#cells.size < EXACT_VALUES ? exact : coarse(exact));
     increment(counts, column);
   }
 
   /** In rising order. */
   cells(): [number: number, counts: readonly number[]][] {
-    return [...this.#cells].sort(([a], [b]) => a - b);
+    return [...this.#cells].sort(([a], [b]) => a - b).map(([key, counts]) => [key / ONE, counts]);
   }
 
-  #cell(number: number): number[] {
-    const counts = this.#cells.get(number) ?? zeros(this.columns);
-    this.#cells.set(number, counts);
+  #cell(key: number): number[] {
+    let counts = this.#cells.get(key);
+    if (!counts) this.#cells.set(key, (counts = zeros(this.columns)));
     return counts;
   }
 }
 
 // The middle of a step of 0.001, or of a finer one near 1, where sure models crowd. No number crosses or lands on a
 // round cut-off, so the threshold table stays exact.
-function coarse(number: number): number {
-  if (number === 1) return 1;
-  const step = 10 ** (Math.floor(Math.log10(1 - number)) - 2);
-  const steps = Math.floor((1 - number) / step);
-  const isRound = tidy(1 - steps * step) === number || tidy(1 - (steps + 1) * step) === number;
-  return isRound ? number : tidy(1 - (steps + 0.5) * step);
+function coarse(key: number): number {
+  let step = ONE / 1000;
+  while (step > 1 && ONE - key < 100 * step) step /= 10;
+  const over = key % step;
+  return over === 0 ? key : (key - over + step / 2) | 0;
 }
