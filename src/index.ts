@@ -1,4 +1,5 @@
 export { ClassifyqError, StoppedError, UsageError } from './errors.js';
+export { type TrainedQuestion, type Training, type TrainOptions, train } from './local/trained/train.js';
 export { type ListedModel, type ModelsOptions, models } from './providers/catalogue.js';
 export { type Draft, type DraftOptions, draft } from './questions/draft.js';
 export type { Finding, LintRule } from './questions/lint.js';

@@ -4,13 +4,14 @@ import { messageOf } from '../errors.js';
 import type { Checkpoint } from './checkpoint.js';
 import { Encoder } from './encoder.js';
 import { Entailer } from './entailer.js';
+import { trainedAnswerer } from './trained/answerer.js';
+import type { Head } from './trained/head.js';
 import { ZeroShot } from './zero-shot/zero-shot.js';
 
-export type Setup = {
-  readonly kind: 'zero-shot';
-  readonly entailer: Checkpoint | undefined;
-  readonly encoder: Checkpoint | undefined;
-};
+export type Setup =
+  | { readonly kind: 'zero-shot'; readonly entailer: Checkpoint | undefined; readonly encoder: Checkpoint | undefined }
+  | { readonly kind: 'trained'; readonly encoder: Checkpoint; readonly heads: readonly Head[] }
+  | { readonly kind: 'embed'; readonly encoder: Checkpoint };
 
 export type Reply<Output> = { readonly outputs: Output[]; readonly ms: number } | { readonly error: string };
 
@@ -35,6 +36,10 @@ try {
 }
 
 async function prepare({ setup, threads }: { setup: Setup; threads: number }): Promise<Work> {
+  if (setup.kind !== 'zero-shot') {
+    const loaded = await Encoder.load(setup.encoder, threads);
+    return setup.kind === 'trained' ? trainedAnswerer(setup.heads, loaded) : (texts) => loaded.embed(texts);
+  }
   const { encoder, entailer } = setup;
   const zeroShot = new ZeroShot(
     entailer && (await Entailer.load(entailer, threads)),

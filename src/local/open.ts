@@ -1,4 +1,6 @@
-import { messageOf } from '../errors.js';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { messageOf, UsageError } from '../errors.js';
 import {
   type Failure,
   FREE,
@@ -12,9 +14,11 @@ import {
 import { grouped } from '../text.js';
 import { type Judgement, toAnswer } from './answers.js';
 import type { Setup } from './child.js';
-import { DEFAULT_ENCODER, DEFAULT_ENTAILER, LONGEST_STATE } from './defaults.js';
+import { DEFAULT_ENCODER, DEFAULT_ENTAILER, LONGEST_STATE, MANIFEST } from './defaults.js';
 import { type FetchOptions, isFolder, locate } from './locate.js';
 import { Pool } from './pool.js';
+import { mismatchOf } from './trained/head.js';
+import { canCompare, wordingOf } from './zero-shot/statements.js';
 
 export interface LocalOptions extends FetchOptions {
   /** The questions that will be asked, where they are known, so that a mismatch is reported before the first row. */
@@ -32,10 +36,12 @@ interface Found {
   /** The `model` of its answers. */
   readonly name: string;
   readonly revisions: readonly (string | undefined)[];
+  /** Why it cannot answer a question, if it cannot. */
+  readonly objectionTo: (question: WireQuestion) => string | undefined;
 }
 
 /** Raise it when the same weights would give other answers, so that cached ones are not used. */
-const METHOD_VERSION = 1;
+const METHOD_VERSION = 2;
 
 const TOO_LONG: Failure = {
   kind: 'input',
@@ -46,17 +52,25 @@ const TOO_LONG: Failure = {
 /** Opens the default model, one from the hub, or a folder. Nothing is loaded before the first request. */
 export async function openLocal(id: string | undefined, options: LocalOptions): Promise<LocalModel> {
   const { signal } = options;
-  const { setup, name, revisions } = await findPretrained(id ?? DEFAULT_ENTAILER, options);
-  const pool = new Pool<Request, Judgement[]>(setup);
-  const halted = new Error(HALTED.message);
-  const halt = (): void => pool.end(halted);
-  signal?.addEventListener('abort', halt);
-  if (signal?.aborted) halt();
+  const isTrained = id !== undefined && existsSync(join(id, MANIFEST));
+  const { setup, name, revisions, objectionTo } = await (isTrained ? findTrained : findPretrained)(
+    id ?? DEFAULT_ENTAILER,
+    options,
+  );
+  const pool = new Pool<Request, Judgement[]>(setup, signal);
+  const accepted = new WeakSet<WireQuestion>();
+
+  function accept(questions: readonly WireQuestion[]): void {
+    const objections = questions.flatMap((question) => (accepted.has(question) ? [] : (objectionTo(question) ?? [])));
+    if (objections.length > 0) throw new UsageError([...new Set(objections)].join('\n'));
+    for (const question of questions) accepted.add(question);
+  }
 
   async function ask(request: Request): Promise<Outcome> {
     const { state, questions } = request;
     if (state.length > LONGEST_STATE) return failed(request, TOO_LONG);
     try {
+      accept(questions);
       const judgements = await pool.run({ state, questions }, state.length);
       const results = judgements.map((each, at) =>
         Array.isArray(each)
@@ -65,18 +79,31 @@ export async function openLocal(id: string | undefined, options: LocalOptions): 
       );
       return { results, usage: FREE };
     } catch (error) {
-      return failed(request, error === halted ? HALTED : { ...HALTED, message: messageOf(error) });
+      return failed(request, signal?.aborted ? HALTED : { ...HALTED, message: messageOf(error) });
     }
   }
 
+  accept(options.questions);
   return {
     identity: ['local', METHOD_VERSION, ...revisions].join(':'),
     ask,
     capacity: () => pool.capacity,
-    close: async () => {
-      signal?.removeEventListener('abort', halt);
-      halt();
-    },
+    close: async () => pool.close(),
+  };
+}
+
+async function findTrained(folder: string, options: FetchOptions): Promise<Found> {
+  const { readTrained } = await import('./trained/folder.js');
+  const { encoder: used, heads, digest } = await readTrained(folder);
+  const encoder = await locate(isAbsolute(used.source) ? used.source : `${used.source}@${used.revision}`, options);
+  if (encoder.revision !== used.revision) {
+    throw new UsageError(`The encoder in ${used.source} has changed since ${folder} was trained. Train it again.`);
+  }
+  return {
+    setup: { kind: 'trained', encoder, heads },
+    name: `local:${folder}@${digest.slice(0, 7)}`,
+    revisions: [digest],
+    objectionTo: (question) => mismatchOf(heads, question, folder),
   };
 }
 
@@ -89,5 +116,9 @@ async function findPretrained(id: string, options: FetchOptions): Promise<Found>
     setup: { kind: 'zero-shot', entailer, encoder },
     name: `local:${id.replace(/@[^/]*$/, '')}@${model.revision.slice(0, 7)}`,
     revisions: [entailer?.revision, encoder?.revision],
+    objectionTo: (question) =>
+      entailer || canCompare(wordingOf(question, true))
+        ? undefined
+        : `${id} is a sentence encoder, which can only compare a row with labels, so it cannot answer ${question.key}. Use -m local; for a yes/no question, criteria for both true and false will do.`,
   };
 }

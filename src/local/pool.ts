@@ -38,7 +38,15 @@ export class Pool<Item, Output> {
   #isScheduled = false;
   #ended: Error | undefined;
 
-  constructor(private readonly setup: Setup) {}
+  readonly #abort = (): void => this.#end(this.signal?.reason as Error);
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    signal?.addEventListener('abort', this.#abort);
+    if (signal?.aborted) this.#abort();
+  }
 
   /** How many open items keep every process busy. */
   get capacity(): number {
@@ -54,8 +62,13 @@ export class Pool<Item, Output> {
     );
   }
 
+  close(): void {
+    this.#end(new StoppedError('The local model was closed.'));
+  }
+
   /** Ends the processes. Open and later items are rejected with `reason`. */
-  end(reason: Error): void {
+  #end(reason: Error): void {
+    this.signal?.removeEventListener('abort', this.#abort);
     this.#ended ??= reason;
     const members = this.#members.splice(0);
     for (const { child } of members) child.kill('SIGKILL');
@@ -99,7 +112,7 @@ export class Pool<Item, Output> {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     const member: Member<Item, Output> = { child, jobs: [] };
-    const fail = (reason: string): void => this.end(new StoppedError(`The local model stopped: ${reason}`));
+    const fail = (reason: string): void => this.#end(new StoppedError(`The local model stopped: ${reason}`));
     child.on('error', (error) => fail(error.message));
     child.on('exit', (code, signal) => fail(`its process ended with ${signal ?? code}. Is memory short?`));
     child.on('message', (reply: Reply<Output>) =>

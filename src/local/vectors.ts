@@ -1,6 +1,14 @@
+/** Over the length of `a`. Four products a step, as training spends most of its time here. */
 export function dot(a: Float32Array, b: Float32Array): number {
   let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
+  let at = 0;
+  for (const end = a.length - 3; at < end; at += 4) {
+    sum +=
+      (a[at] as number) * (b[at] as number) +
+      (a[at + 1] as number) * (b[at + 1] as number) +
+      ((a[at + 2] as number) * (b[at + 2] as number) + (a[at + 3] as number) * (b[at + 3] as number));
+  }
+  for (; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
   return sum;
 }
 

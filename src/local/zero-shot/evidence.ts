@@ -16,8 +16,9 @@ const EVEN_ODDS = -1.5;
 const SIMILARITY_WEIGHT = { choice: 20, score: 10 };
 /** The two kinds of evidence overlap, so their sum would be too sure. */
 const OVERLAP_DISCOUNT = 0.5;
-/** Beyond this many labels, only the nearest in meaning are tested by entailment. */
-const SHORTLIST = 6;
+/** Of many labels, entailment tests only those whose cosine is within `gap` of the best, and from `least` to `most`. */
+const SHORTLIST = { gap: 0.15, least: 2, most: 10 };
+const FEW_LABELS = 8;
 /** The gap in log-odds under which a pair is a tie. */
 const TIE_GAP = 0.5;
 
@@ -28,11 +29,8 @@ export function inquiryOf(wording: Wording, state: unknown, similarities: readon
   if (wording.type === 'noul') return noulInquiry(wording, text);
 
   const { labels, type } = wording;
-  const positions = labels.map((_, at) => at);
-  const tested =
-    type === 'choice' && similarities
-      ? positions.sort((a, b) => (similarities[b] as number) - (similarities[a] as number)).slice(0, SHORTLIST)
-      : positions;
+  const isMany = type === 'choice' && labels.length > FEW_LABELS;
+  const tested = isMany && similarities ? shortlist(similarities) : labels.map((_, at) => at);
   return {
     claims: [{ text, statements: tested.map((at) => labels[at]?.statement as string) }],
     conclude: (odds) =>
@@ -44,6 +42,14 @@ export function inquiryOf(wording: Wording, state: unknown, similarities: readon
         }),
       ),
   };
+}
+
+function shortlist(similarities: readonly number[]): number[] {
+  const lowest = Math.max(...similarities) - SHORTLIST.gap;
+  return [...similarities.entries()]
+    .sort(([, a], [, b]) => b - a)
+    .filter(([, similarity], rank) => rank < SHORTLIST.least || (rank < SHORTLIST.most && similarity >= lowest))
+    .map(([at]) => at);
 }
 
 /** All that an encoder alone can say. */

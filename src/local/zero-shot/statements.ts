@@ -63,6 +63,11 @@ export function wordingOf(question: WireQuestion, isOneText: boolean): Wording {
   return { type, statement: sentence(toStatement(instructions)), labels: sides.map(labelOf) };
 }
 
-export function isPair({ options }: WireQuestion): boolean {
+/** Whether likeness of meaning is enough to answer. */
+export function canCompare({ type, labels }: Wording): boolean {
+  return type === 'choice' || labels.length >= 2;
+}
+
+function isPair({ options }: WireQuestion): boolean {
   return options.length === 3 && options[0]?.description === `\`${PAIR_NAMES.a}\``;
 }

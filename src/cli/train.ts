@@ -1,0 +1,75 @@
+import { Command } from 'commander';
+import type { Ora } from 'ora';
+import type { TrainOptions } from '../local/trained/train.js';
+import { printable } from '../text.js';
+import { addRowFlags, openRows, type RowFlags, toNumber } from './flags.js';
+import { Interruption } from './interruption.js';
+import { notifier, print, say } from './say.js';
+
+interface Flags extends TrainOptions, RowFlags {
+  readonly json?: boolean;
+}
+
+const ONLY_FOR_LABELLING = new Set(['model', 'state', 'truncate', 'pack']);
+
+const EXAMPLES = `
+Examples:
+  classifyq train reviewed.csv -q questions.yaml -o mine
+  classifyq label all.csv -q questions.yaml -m local:./mine --escalate typesafe/jev-latest --below 0.8`;
+
+export function addTrain(program: Command): void {
+  const command = program
+    .command('train')
+    .summary('fit a local model on the gold columns')
+    .description('Fit a local model to each question that has a gold field. No row leaves the machine.')
+    .argument('[files...]', 'rows with gold; none, or -, reads standard input');
+  for (const option of addRowFlags(new Command()).options) {
+    if (!ONLY_FOR_LABELLING.has(option.name())) command.addOption(option);
+  }
+  command
+    .requiredOption('-o, --output <folder>', 'where to write the model, for -m local:./FOLDER')
+    .option('--target-accuracy <share>', 'find the --below that gives it (default: 0.95)', toNumber)
+    .option('--encoder <id>', "a sentence encoder's hub id or folder (default: all-MiniLM-L6-v2)")
+    .option('--json', 'print the figures as JSON')
+    .addHelpText('after', EXAMPLES)
+    .action(run);
+}
+
+async function run(files: string[], flags: Flags): Promise<void> {
+  const [{ loadQuestions }, { train }, { describeTraining }] = await Promise.all([
+    import('../questions/load.js'),
+    import('../local/trained/train.js'),
+    import('../local/trained/describe.js'),
+  ]);
+  const questions = await loadQuestions(flags.questions);
+  const rows = await openRows(files, flags);
+  const spinner = await openSpinner();
+  const interruption = new Interruption();
+  interruption.listen('Interrupted. No model was written.');
+  try {
+    const training = await train(rows, questions, {
+      ...flags,
+      signal: interruption.signal,
+      onNotice: notifier({}),
+      onProgress: spinner && ((text) => show(spinner, text)),
+    });
+    await print(flags.json ? JSON.stringify(training, null, 2) : describeTraining(training));
+    say(
+      `Wrote ${flags.output}. Use it with -m local:${/^(?:\.{0,2}[\\/]|\w:)/.test(flags.output) ? '' : './'}${flags.output}`,
+    );
+  } catch (error) {
+    if (!interruption.exitCode) throw error;
+    process.exit(interruption.exitCode);
+  }
+}
+
+async function openSpinner(): Promise<Ora | undefined> {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return undefined;
+  return (await import('ora')).default({ discardStdin: false, hideCursor: false, isEnabled: true });
+}
+
+function show(spinner: Ora, text: string | undefined): void {
+  if (text === undefined) return void spinner.stop();
+  spinner.text = printable(text);
+  if (!spinner.isSpinning) spinner.start();
+}
