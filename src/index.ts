@@ -9,6 +9,7 @@ export type { GateResult, Report } from './report/figures.js';
 export { judgeGates, parseGates } from './report/gates.js';
 export { type ReportOptions, report } from './report/report.js';
 export { Tally } from './report/tally.js';
+export { renderReport } from './report/views/render.js';
 export { type ReadOptions, readRows, typedRow } from './rows/read.js';
 export type { LabelRecord, RecordFields } from './rows/record.js';
 export type { RowSource } from './rows/row.js';

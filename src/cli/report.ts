@@ -1,15 +1,16 @@
 import { type Command, Option } from 'commander';
 import { codeOf } from '../errors.js';
 import type { ReportOptions } from '../report/report.js';
-import { printable } from '../text.js';
+import type { ReportFormat } from '../report/views/render.js';
 import { EXIT } from './exit.js';
+import { toNumber } from './flags.js';
 import { say } from './say.js';
 
 interface Flags extends Omit<ReportOptions, 'questions' | 'gates'> {
   readonly questions: string;
   readonly json?: true;
   readonly gate?: string[];
-  readonly format: 'text' | 'markdown' | 'json';
+  readonly format: ReportFormat;
 }
 
 const EXAMPLES = `
@@ -35,22 +36,23 @@ export function addReport(program: Command): void {
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .option('--html <file>', 'also write a self-contained page with charts and the surest mistakes')
     .option('--baseline <answers>', 'compare with an older run of the same rows')
-    .option('--target-accuracy <share>', 'find the lowest cut-off that reaches it with 95% confidence', Number)
+    .option('--target-accuracy <share>', 'find the lowest cut-off that reaches it with 95% confidence', toNumber)
     .option('--review <table>', 'write the least sure rows, for a person to fill in gold')
-    .option('--review-rows <n>', 'how many of them (default: 1000)', Number)
+    .option('--review-rows <n>', 'how many of them (default: 1000)', toNumber)
     .option('--gold <table>', 'take gold from a review table that has been filled in')
     .option('--exclude-long', 'leave long inputs out of the figures')
-    .option('--bins <n>', 'equal bins for ECE (default: 10)', Number)
+    .option('--bins <n>', 'equal bins for ECE (default: 10)', toNumber)
     .option('--encoding <name>', 'of CSV and TSV files (default: utf-8)')
     .addHelpText('after', EXAMPLES)
     .action(run);
 }
 
 async function run(answers: string, flags: Flags): Promise<void> {
-  const [{ loadQuestions }, { report }, { gateLine }, { standardOutput }] = await Promise.all([
+  const [{ loadQuestions }, { report }, { gateLine }, { renderReport }, { standardOutput }] = await Promise.all([
     import('../questions/load.js'),
     import('../report/report.js'),
     import('../report/gates.js'),
+    import('../report/views/render.js'),
     import('../rows/output/destination.js'),
   ]);
   const { stdout } = process;
@@ -60,16 +62,8 @@ async function run(answers: string, flags: Flags): Promise<void> {
   const failed = result.gates?.filter(({ passed }) => !passed) ?? [];
   process.exitCode = failed.length > 0 ? EXIT.gate : EXIT.ok;
 
-  const views = {
-    json: async () => `${JSON.stringify(result, null, 2).replace(/.+|[\u2028\u2029]/g, printable)}\n`,
-    markdown: async () => (await import('../report/views/markdown.js')).renderMarkdown(result, questions),
-    text: async () =>
-      (await import('../report/views/terminal.js')).renderText(result, questions, {
-        color: stdout.isTTY && stdout.hasColors(),
-        width: stdout.columns || undefined,
-      }),
-  };
-  const text = await views[format]();
+  const style = { color: stdout.isTTY && stdout.hasColors(), width: stdout.columns || undefined };
+  const text = await renderReport(result, questions, format, style);
   // As bytes, which keep their colours: the views have made users' text printable already.
   await standardOutput()
     .write(Buffer.from(text))

@@ -112,7 +112,7 @@ test.each([
   ['a.jsonl --gold rows.csv', 'needs row_index'],
   ['a.jsonl --encoding latin1', 'only for files named .csv'],
   ['a.jsonl --target-accuracy 98', 'such as 0.98'],
-  ['a.jsonl --bins many', 'whole number'],
+  ['a.jsonl --bins 2.5', 'whole number'],
   ['a.jsonl --json --format markdown', 'cannot be used with'],
 ])('report %s is exit 2: %s', async (args, message) => {
   const work = workWith();

@@ -191,7 +191,7 @@ function TableCard({ table, size }: { table: Table; size: string }): VNode | nul
   const hint =
     rows.length <= FEW
       ? ''
-      : `${total > rows.length ? `${grouped(rows.length)} of ${grouped(total)}` : grouped(rows.length)} in all.`;
+      : `${total > rows.length ? `${grouped(rows.length)} of ${grouped(total)}` : grouped(rows.length)} in all; the list scrolls.`;
   const kind = (at: number): string | undefined => (words.includes(at) ? 'words' : undefined);
   return (
     <Card title={title} hint={hint} size={size}>
@@ -212,7 +212,7 @@ function TableCard({ table, size }: { table: Table; size: string }): VNode | nul
               <tr>
                 {cells.map((cell, at) => (
                   <>
-                    <td class={kind(at)}>{cell}</td>
+                    <td class={kind(at)}>{breakable(cell)}</td>
                     {bars && at === 0 && (
                       <td class="bar">
                         <svg aria-hidden="true">
@@ -229,6 +229,11 @@ function TableCard({ table, size }: { table: Table; size: string }): VNode | nul
       </div>
     </Card>
   );
+}
+
+/** Lets a name such as card_payment_fee wrap at its underscores. */
+function breakable(text: string): ComponentChildren {
+  return text.split(/(?<=_)/).map((part, at) => [at > 0 && <wbr />, part]);
 }
 
 function Card(props: { title: string; hint: string; size: string; children: ComponentChildren }): VNode {

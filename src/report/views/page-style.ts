@@ -55,7 +55,7 @@ article { min-width: 0; padding: 14px 16px; border: 1px solid var(--line); borde
 .right { --tone: var(--right); } .wrong { --tone: var(--wrong); }
 rect { fill: var(--tone); }
 .half .scroll:not(.mistakes) { max-height: 558px; }
-.scroll { max-height: 394px; overflow: auto; scrollbar-width: thin; }
+.scroll { max-height: 378px; overflow: auto; scrollbar-width: thin; }
 /* Where the matrix must scroll across, it scrolls down too, so that both sets of headings stay in view. */
 .tall { max-height: 85vh; }
 @media (min-width: 1240px) { .tall { max-height: 1250px; } }
