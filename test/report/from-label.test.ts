@@ -18,9 +18,9 @@ const ROWS = Array.from({ length: 30 }, (_, at) => ({
 }));
 
 test('what label writes gives the same figures in every format', async () => {
-  const { work, label } = await setUp(ROWS, QUESTIONS);
+  const { work } = await setUp(ROWS, QUESTIONS);
   const reportOn = async (file: string, flags = '') => {
-    expect((await label(`-o ${file}`)).code).toBe(0);
+    expect((await work.run(`label rows.jsonl -q q.yaml -o ${file}`)).code).toBe(0);
     return JSON.parse((await work.run(`report ${file} -q q.yaml --json ${flags}`.trim())).stdout);
   };
   const whole = await reportOn('a.jsonl', '--review review.xlsx');

@@ -12,8 +12,7 @@ export class Histogram {
 
   add(number: number, column: number): void {
     const exact = Math.round(number * ONE) | 0;
-    const counts = this.#cells.get(exact) ?? this.#cell(this.#cells.size < EXACT_VALUES ? exact : coarse(exact));
-    increment(counts, column);
+    increment(this.#cell(this.#cells.size < EXACT_VALUES ? exact : coarse(exact)), column);
   }
 
   /** In rising order. */
