@@ -22,4 +22,5 @@ export type { Rows } from './run/intake.js';
 export { label, type Run, type Summary } from './run/label.js';
 export type { ErrorKind, RawAnswer, Usage } from './run/model.js';
 export type { LabelOptions } from './run/options.js';
+export { type WorkerOptions, worker } from './run/queue/open-worker.js';
 export type { Answer, Label, SkipReason, Vote } from './verdicts/answer.js';

@@ -34,7 +34,8 @@ export function addLabel(program: Command): void {
   addRetryFlags(addPaceFlags(command))
     .option('--max-cost <usd>', 'stop before this is passed; 0 answers from the cache alone', toNumber)
     .option('--escalate <model>', 'a stronger model, for labels whose probability is under --below')
-    .option('--below <probability>', 'for --escalate', toNumber);
+    .option('--below <probability>', 'for --escalate', toNumber)
+    .option('--queue <url>', 'hand the requests to the workers of a redis:// URL');
   addCacheFlags(command)
     .addHelpText('after', EXAMPLES)
     .action(async (files: string[], flags: LabelFlags) => (await import('./label-run.js')).runLabel(files, flags));

@@ -6,6 +6,7 @@ import { addDraft } from './draft.js';
 import { addLabel } from './label.js';
 import { addModels } from './models.js';
 import { addReport } from './report.js';
+import { addWorker } from './worker.js';
 import { addTrain } from './train.js';
 
 /** Declares every command. Each loads its own code only when it runs. */
@@ -17,5 +18,6 @@ export function addCommands(program: Command): void {
   addBody(program);
   addModels(program);
   addDraft(program);
+  addWorker(program);
   addCache(program);
 }

@@ -9,7 +9,7 @@ import type { Halt } from './halt.js';
 import type { Model } from './model.js';
 import type { Settings } from './options.js';
 import { Health, probeOf } from './pace/health.js';
-import { Pacer, type PacerOptions } from './pace/pacer.js';
+import { Pacer } from './pace/pacer.js';
 import { retrying } from './pace/retry.js';
 import { type Backend, localSeat, type Seat, type SeatedModel, type SeatRequest, withPrice } from './seat.js';
 
@@ -21,7 +21,6 @@ export interface DirectOptions {
   readonly observed: (model: Model, seat: Seat) => Model;
   /** Whether the run has answers from elsewhere, such as the cache. */
   readonly hasAnswers: () => boolean;
-  readonly newPacer?: (options: PacerOptions, service: string) => Pacer;
 }
 
 interface Found {
@@ -96,12 +95,12 @@ export class Direct implements Backend {
   }
 
   async #connect(seat: Seat, target: Target, { hasStandIn }: SeatRequest): Promise<Model> {
-    const { settings, halt, observed, hasAnswers, newPacer = (options) => new Pacer(options) } = this.#options;
+    const { settings, halt, observed, hasAnswers } = this.#options;
     const { concurrency, rate, timeoutMs, attempts, backoffMs, notify } = settings;
     const attempt = observed(await provider(target, { http: this.#http, timeoutMs, price: seat.price }), seat);
     // A cap that the user gave holds for the whole run, however many services it asks.
     const service = (concurrency ?? rate) === undefined ? target.base : '';
-    const pacer = this.#pacers.get(service) ?? newPacer({ concurrency, rate, halt }, service);
+    const pacer = this.#pacers.get(service) ?? new Pacer({ concurrency, rate, halt });
     this.#pacers.set(service, pacer);
     const health = this.#health.get(target.base) ?? new Health({ pacer, halt, notify, hasAnswers });
     this.#health.set(target.base, health);

@@ -130,17 +130,16 @@ export class Run implements AsyncIterable<LabelRecord> {
 
   async #openBackend(): Promise<Backend> {
     const [settings, halt] = [this.#settings, this.#halt];
+    const [store, hasAnswers] = [() => this.#store(), () => this.#remarks.hasAnswers];
+    if (settings.queue !== undefined) {
+      const { Queued } = await import('./queue/backend.js');
+      return new Queued({ settings, halt, ledger: this.#ledger, store, hasAnswers });
+    }
     const observed = (model: Model, seat: Seat): Model => {
       const traced = this.#tracing?.traced(model, seat) ?? model;
       return seat.route === 'local' ? traced : this.#ledger.metered(traced, seat.price);
     };
-    return new Direct({
-      settings,
-      halt,
-      observed,
-      notes: () => this.#store(),
-      hasAnswers: () => this.#remarks.hasAnswers,
-    });
+    return new Direct({ settings, halt, observed, notes: store, hasAnswers });
   }
 
   async #start(backend: Backend, input: AsyncIterator<Row[]>): Promise<AsyncIterable<LabelRecord[]> | never[]> {

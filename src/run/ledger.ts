@@ -1,6 +1,6 @@
 import { dollars } from '../text.js';
 import { type Halt, stopFailure } from './halt.js';
-import { failed, HALTED, type Model, type Outcome, type Request } from './model.js';
+import { addUsage, FREE, failed, HALTED, type Model, type Outcome, type Request } from './model.js';
 import type { Price } from './seat.js';
 import { Trigger } from './sleep.js';
 import { mostOutputTokens, mostTokens } from './tokens.js';
@@ -45,7 +45,11 @@ export class Ledger {
       this.#reserved += reservation;
       this.#reservations++;
       const outcome = this.#count(await model.ask(request));
-      const { cost, input_tokens: input, output_tokens: output } = outcome.usage;
+      const {
+        cost,
+        input_tokens: input,
+        output_tokens: output,
+      } = outcome.attempts?.reduce(addUsage, FREE) ?? outcome.usage;
       if (cost && listed(input, output) > 0) markup = Math.max(markup, cost / listed(input, output));
       this.#committed += cost ?? reservation;
       this.#reserved = --this.#reservations === 0 ? 0 : this.#reserved - reservation;
@@ -61,12 +65,13 @@ export class Ledger {
   }
 
   #count(outcome: Outcome): Outcome {
-    const { cost, input_tokens: tokens } = outcome.usage;
-    if (outcome.failure === HALTED && tokens === 0) return outcome;
-    this.requests++;
-    this.inputTokens += tokens;
-    if (cost === null) this.unpricedRequests++;
-    else this.cost += cost;
+    if (outcome.failure === HALTED && outcome.usage.input_tokens === 0) return outcome;
+    for (const { cost, input_tokens: tokens } of outcome.attempts ?? [outcome.usage]) {
+      this.requests++;
+      this.inputTokens += tokens;
+      if (cost === null) this.unpricedRequests++;
+      else this.cost += cost;
+    }
     return outcome;
   }
 }

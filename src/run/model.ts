@@ -16,6 +16,8 @@ export interface Request {
   readonly identity?: string | undefined;
   /** A pack, which is better split than tried again and again. */
   readonly isDivisible?: boolean;
+  /** The requests that a pack was made of. */
+  readonly parts?: readonly Request[];
 }
 
 /** A question as a model sees it: no placeholders, thresholds or gold. Plain data, made once for a whole run. */
@@ -59,6 +61,8 @@ export interface Outcome {
   readonly usage: Usage;
   /** Set when the request failed as a whole. Every result then holds it too. */
   readonly failure?: Failure;
+  /** What each attempt cost, where they were made by a queue's worker. */
+  readonly attempts?: readonly Usage[];
 }
 
 export type Result = Answered | { readonly failure: Failure; readonly answer?: undefined };

@@ -95,12 +95,18 @@ export function missingPart(request: Request, found: readonly (Answered | undefi
   return questions.length === ids.length ? request : { ...request, questions };
 }
 
-function entryOf(key: string, request: Request, { results }: Outcome, seat: Seat): Entry | undefined {
+export function entryOf(
+  key: string,
+  request: Request,
+  { results }: Pick<Outcome, 'results'>,
+  seat: Pick<Seat, 'model' | 'route'>,
+  boughtAt = Date.now(),
+): Entry | undefined {
   const answered = results.filter((result) => !result.failure);
   const [first] = answered;
   if (!first) return undefined;
   const ids = idsOf(request.questions).filter((_, at) => results[at]?.answer);
   const answers = answered.map(({ answer }) => answer);
   const stored = seat.route === 'chat' ? seal(answers, request) : answers;
-  return [key, seat.model, first.model, first.isPacked ? 1 : 0, Date.now(), ids.join(), stored];
+  return [key, seat.model, first.model, first.isPacked ? 1 : 0, boughtAt, ids.join(), stored];
 }

@@ -66,6 +66,7 @@ export function packRequest(requests: readonly Request[]): Request {
     state: `{${requests.map(({ state }, at) => `"item_${at + 1}":${state}`).join(',')}}`,
     questions: requests.flatMap(({ questions }, at) => questions.map((question) => forItem(question, at + 1))),
     isDivisible: true,
+    parts: requests,
   };
 }
 

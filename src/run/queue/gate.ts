@@ -1,0 +1,93 @@
+import PQueue from 'p-queue';
+import { messageOf } from '../../errors.js';
+import { duration } from '../../text.js';
+import { type Halt, stopFailure } from '../halt.js';
+import { failed, HALTED, type Model, type Outcome, type Request } from '../model.js';
+import type { Notify } from '../options.js';
+import { LONGEST_OUTAGE_MS } from '../pace/health.js';
+import { sleep } from '../sleep.js';
+import type { Link } from './link.js';
+import type { Invitation } from './protocol.js';
+
+export interface GateOptions {
+  /** Names the service, whose 429 pauses every worker. */
+  readonly service: string;
+  readonly rates: () => Invitation['rates'];
+  readonly halt: Halt;
+  readonly notify: Notify;
+}
+
+const DEFAULT_PAUSE_MS = 500;
+const NOTABLE_PAUSE_MS = 10_000;
+// Turns booked far ahead by a run that then ends would hold up the next one.
+const BOOKING_MS = 250;
+
+/** Gives the wait until the next turn, by Redis's clock, and books that turn if it is near. */
+const TAKE_TURN = `
+local time = redis.call('TIME')
+local now = time[1] * 1000 + time[2] / 1000
+local wait = math.max(0, (redis.call('GET', KEYS[1]) or 0) - now)
+if wait <= ${BOOKING_MS} then redis.call('SET', KEYS[1], now + wait + ARGV[1], 'PX', math.ceil(wait + ARGV[1]) + 1000) end
+return math.ceil(wait)`;
+
+const EXTEND_PAUSE = `
+if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], 1, 'PX', ARGV[1]) end`;
+
+/**
+ * The limits that runs and workers share, applied to each attempt. BullMQ's own limiter would not do: it counts the jobs
+ * of one queue, and neither the requests in them nor their retries.
+ */
+export class Gate {
+  readonly #link: Link;
+  /** The worker's `--concurrency`, over all its lanes. */
+  readonly #slots: PQueue;
+
+  constructor(link: Link, concurrency = Number.POSITIVE_INFINITY) {
+    this.#link = link;
+    this.#slots = new PQueue({ concurrency });
+  }
+
+  gated(model: Model, { service, rates, halt, notify }: GateOptions): Model {
+    const { redis } = this.#link;
+    const pauseKey = this.#link.key(`pause:${service}`);
+    const throttled = new WeakSet<Request>();
+    let check: Promise<number> | undefined;
+    /** Attempts that start together share one look at Redis. */
+    const readPause = async (): Promise<number> => {
+      const pause = await redis.pttl(pauseKey).finally(() => (check = undefined));
+      if (pause > NOTABLE_PAUSE_MS)
+        notify(`${service} asked for a pause, of which ${duration(pause / 1000)} are left.`, 'warning');
+      if (pause > 0) await sleep(pause, halt.signal);
+      return pause;
+    };
+
+    const send = async (request: Request): Promise<Outcome> => {
+      do for (const [name, rate] of Object.entries(rates())) await this.#takeTurn(name, rate, halt);
+      while ((await (check ??= readPause())) > 0 && !halt.failure);
+      if (halt.failure) return failed(request, HALTED);
+      const outcome = await model.ask(request);
+      // A request that is throttled again may be refused for its own sake, which should not hold up the others.
+      if (outcome.failure?.action === 'throttled' && !throttled.has(request)) {
+        throttled.add(request);
+        const pause = Math.ceil(outcome.failure.retryAfterMs ?? DEFAULT_PAUSE_MS);
+        if (pause > 0 && pause <= LONGEST_OUTAGE_MS) await redis.eval(EXTEND_PAUSE, 1, pauseKey, pause);
+      }
+      return outcome;
+    };
+    return {
+      ask: (request) =>
+        this.#slots
+          .add(() => send(request))
+          .catch((error: unknown) => failed(request, stopFailure(`Redis refused a command: ${messageOf(error)}`))),
+      capacity: () => model.capacity(),
+    };
+  }
+
+  async #takeTurn(name: string, rate: number | undefined, halt: Halt): Promise<void> {
+    if (!rate) return;
+    for (let wait = Number.POSITIVE_INFINITY; wait > BOOKING_MS && !halt.failure; ) {
+      wait = (await this.#link.redis.eval(TAKE_TURN, 1, this.#link.key(`turn:${name}`), 1000 / rate)) as number;
+      if (wait > 0) await sleep(wait, halt.signal);
+    }
+  }
+}
