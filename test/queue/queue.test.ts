@@ -155,7 +155,8 @@ describe.skipIf(!hasRedis)('a queued run', () => {
   });
 
   test('takes a password and TLS, and never prints the password', async () => {
-    const { service, work, label } = await setUp();
+    const { service, work } = await setUp();
+    const label = (flags: string) => work.run(`label rows.jsonl -q q.yaml ${flags}`);
     const [key, cert, port] = [work.path('key.pem'), work.path('cert.pem'), await freePort()];
     const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
     spawnSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
@@ -188,9 +189,11 @@ describe('without Redis', () => {
   });
 
   test('label and worker say that it cannot be reached', async () => {
-    const { work, label } = await setUp();
+    const { work } = await setUp();
     const url = `redis://127.0.0.1:${await freePort()}`;
-    for (const { code, stderr } of await Promise.all([label(`--queue ${url}`), work.run(`worker --queue ${url}`)])) {
+    for (const { code, stderr } of await Promise.all(
+      ['label rows.jsonl -q q.yaml', 'worker'].map((command) => work.run(`${command} --queue ${url}`)),
+    )) {
       expect(code).toBe(4);
       expect(stderr).toContain(`Cannot use the queue at ${url}: connect ECONNREFUSED`);
     }

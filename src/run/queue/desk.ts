@@ -2,7 +2,17 @@ import { messageOf, UsageError } from '../../errors.js';
 import { isLocal } from '../../providers/target.js';
 import { Direct, type DirectOptions } from '../direct.js';
 import type { Halt } from '../halt.js';
-import { addUsage, type Failure, FREE, failed, HALTED, type Model, type Outcome, type Request, type Usage } from '../model.js';
+import {
+  addUsage,
+  type Failure,
+  FREE,
+  failed,
+  HALTED,
+  type Model,
+  type Outcome,
+  type Request,
+  type Usage,
+} from '../model.js';
 import type { Notify, Settings } from '../options.js';
 import { isTransient } from '../pace/health.js';
 import type { Seat, SeatedModel, SeatRequest } from '../seat.js';
@@ -70,7 +80,11 @@ export class Desk {
   /** It holds little more than it is working on, which leaves the rest to other workers. */
   get hasRoom(): boolean {
     const { untried, inFlight } = this.#counts;
-    return this.#open.size < this.capacity && untried <= Math.max(LEAST_BACKLOG, inFlight) && performance.now() > this.#downUntil;
+    return (
+      this.#open.size < this.capacity &&
+      untried <= Math.max(LEAST_BACKLOG, inFlight) &&
+      performance.now() > this.#downUntil
+    );
   }
 
   async open(): Promise<Refusal | undefined> {

@@ -95,12 +95,12 @@ export class Lane {
     const { rows, reports } = link.keysOf(this.#id);
     await this.#registered;
     const [isRegistered] = await link.transact((commands) =>
-        commands
-          .sismember(registry, this.#id)
-          .pexpire(registry, KEPT_MS)
-          .pexpire(rows, KEPT_MS)
-          .pexpire(reports, KEPT_MS),
-      );
+      commands
+        .sismember(registry, this.#id)
+        .pexpire(registry, KEPT_MS)
+        .pexpire(rows, KEPT_MS)
+        .pexpire(reports, KEPT_MS),
+    );
     if (!isRegistered || this.#ending) return this.end();
     this.#turnout.listeners = await link.call({ kind: 'serve', lane: this.#id, ...terms() }, this.#id);
   }
