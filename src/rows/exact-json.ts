@@ -1,6 +1,9 @@
 /** An object's key, or a list's position, with the JSON text of its value. */
 export type Member = readonly [name: string, json: string];
 
+const SPACE = 0x20;
+const QUOTE = 0x22;
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -8,15 +11,23 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 /** Respells valid JSON without spaces or needless escapes. Numbers and the order of keys stay as written. */
 export function compactJson(json: string): string {
   let compact = '';
-  for (let at = 0; at < json.length; ) {
-    const quote = json.indexOf('"', at);
-    compact += json.slice(at, quote < 0 ? undefined : quote).replace(/\s+/g, '');
-    if (quote < 0) break;
-    at = endOfString(json, quote) + 1;
-    const string = json.slice(quote, at);
-    compact += string.includes('\\') ? JSON.stringify(JSON.parse(string)) : string;
+  let copied = 0;
+  let escape = json.indexOf('\\');
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code <= SPACE) {
+      compact += json.slice(copied, at);
+      copied = at + 1;
+    } else if (code === QUOTE) {
+      const start = at;
+      at = endOfString(json, start);
+      if (escape < 0 || escape > at) continue;
+      compact += json.slice(copied, start) + JSON.stringify(JSON.parse(json.slice(start, at + 1)));
+      copied = at + 1;
+      escape = json.indexOf('\\', copied);
+    }
   }
-  return compact;
+  return compact + json.slice(copied);
 }
 
 /** Splits the valid JSON of an object or list into its members, each exactly as written. Other values have none. */

@@ -12,7 +12,7 @@ export const MAX_CELL_CHARACTERS = 32_767;
 
 export function rowTooLong(name: string, line: number): UsageError {
   return new UsageError(
-    `${name}:${line}: this row has over ${grouped(MAX_ROW_CHARACTERS)} characters, which is the limit. Split it or remove it.`,
+    `${name}:${line}: this row has over ${grouped(MAX_ROW_CHARACTERS)} characters, which is the limit. Split it, or look for a missing quote.`,
   );
 }
 

@@ -49,7 +49,8 @@ export class LabelRecord implements RecordFields {
 
   /** One line of JSONL, without its line end. Unlike `JSON.stringify`, it keeps the row's long numbers and key order. */
   toLine(): string {
-    const { index, row: _, ...rest } = this as RecordFields;
-    return `{"index":${index},"row":${this.#source.json},${JSON.stringify(rest).slice(1)}`;
+    const { index, answers, model, usage, cached, error_kind, error_message } = this;
+    const rest = JSON.stringify({ answers, model, usage, cached, error_kind, error_message });
+    return `{"index":${index},"row":${this.#source.json},${rest.slice(1)}`;
   }
 }

@@ -5,9 +5,9 @@ export class Row {
   /** Set for a row that came from one of classifyq's own records, which keeps its place. */
   index: number | undefined = undefined;
   #json: string | undefined;
-  /** The text as it was read, until someone needs it. Comparing it with `value` costs more than parsing did. */
-  #written: string | undefined;
-  #isPlain = true;
+  /** The text as it was read. It is respelt, and compared with `value`, only when someone asks. */
+  readonly #written: string | undefined;
+  #isPlain: boolean | undefined;
 
   private constructor(
     readonly value: unknown,
@@ -34,13 +34,12 @@ export class Row {
 
   /** Compact JSON text, with numbers and key order as in the input. */
   get json(): string {
-    return this.#json ?? this.#settle();
+    return (this.#json ??= this.#written === undefined ? JSON.stringify(this.value) : compactJson(this.#written));
   }
 
   /** False when `value` lost something that `json` has: long numbers, `1.10`, the order of keys like "10". */
   get isPlain(): boolean {
-    if (this.#written !== undefined) this.#settle();
-    return this.#isPlain;
+    return (this.#isPlain ??= this.#written === undefined || this.json === JSON.stringify(this.value));
   }
 
   /** A copy to keep for long. The text of a row that was just read holds its whole batch in memory. */
@@ -49,14 +48,6 @@ export class Row {
     const copy = new Row(JSON.parse(json), json, this.error);
     copy.index = this.index;
     return copy;
-  }
-
-  #settle(): string {
-    const plain = JSON.stringify(this.value);
-    this.#json = this.#written === undefined || this.#written === plain ? plain : compactJson(this.#written);
-    this.#isPlain = this.#json === plain;
-    this.#written = undefined;
-    return this.#json;
   }
 }
 

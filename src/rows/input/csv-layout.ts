@@ -1,18 +1,20 @@
 import { UsageError } from '../../errors.js';
-import { CsvSplitter, NO_DELIMITER } from './csv-records.js';
+import { CsvSplitter, type CsvSyntax, NO_DELIMITER } from './csv-records.js';
 import { filledWidth, findHeader } from './header.js';
 
 const SAMPLE_RECORDS = 100;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n]|$)/i;
 
-export interface CsvLayout {
-  readonly delimiter: string;
+export interface CsvLayout extends CsvSyntax {
   readonly header: readonly string[];
   /** The line on which the header starts. */
   readonly headerLine: number;
   /** The share of the sampled records, the header included, that are as wide as the header. */
   readonly steadiness: number;
+  /** Whether the delimiter is in the header alone, as in a lone column named `a;b`. */
+  readonly splitsNoRow: boolean;
   readonly hasTitle: boolean;
+  readonly hasRows: boolean;
 }
 
 /** Works out a table's delimiter and header from its first lines. */
@@ -23,7 +25,10 @@ export function layoutOf(start: string, given: string | undefined, likeliest: ',
   if (stated !== undefined) return tryDelimiter(sample, stated);
   const [best] = [...new Set([likeliest, '\t', ';', ',', '|'])]
     .map((delimiter) => tryDelimiter(sample, delimiter))
-    .filter(({ header, hasTitle, steadiness }) => header.length > 1 && (!hasTitle || steadiness > 0.75))
+    .filter(
+      ({ header, hasTitle, hasRows, steadiness }) => header.length > 1 && (!hasTitle || (steadiness > 0.75 && hasRows)),
+    )
+    .filter(({ delimiter, splitsNoRow }) => delimiter === likeliest || !splitsNoRow)
     .sort((a, b) => b.steadiness - a.steadiness || b.header.length - a.header.length);
   return best ?? tryDelimiter(sample, NO_DELIMITER);
 }
@@ -34,23 +39,29 @@ function delimiterNamed(name: string): string {
   throw new UsageError(`--delimiter must be one character other than a quote, or "tab". It is "${name}".`);
 }
 
-function tryDelimiter(sample: string, delimiter: string): CsvLayout {
-  const records = new CsvSplitter(delimiter).push(sample, true).slice(0, SAMPLE_RECORDS);
+function tryDelimiter(sample: string, delimiter: string, isSpaced: boolean = false): CsvLayout {
+  const [batch = []] = new CsvSplitter({ delimiter, isSpaced }).push(sample, true);
+  const records = batch.slice(0, SAMPLE_RECORDS);
   const rows = records.map(({ raw, cells }) => cells ?? [raw]);
   const first = rows.findIndex((cells) => filledWidth(cells) > 0);
   const found = findHeader(rows);
   const position = isOneColumn(rows, first, found) ? first : found;
   const header = rows[position] ?? [];
   const body = rows.slice(position + 1).filter((cells) => filledWidth(cells) > 0);
+  const looksSpaced = header[1]?.[0] === ' ' && body.every(([, second]) => !second || second[0] === ' ');
+  if (looksSpaced && !isSpaced && delimiter !== '\t') return tryDelimiter(sample, delimiter, true);
   const hasTrailingDelimiter =
     body.length > 0 && body.every((cells) => cells.length === header.length + 1 && cells.at(-1) === '');
   const fitting = body.filter((cells) => hasTrailingDelimiter || cells.length === header.length);
   return {
     delimiter,
+    isSpaced,
     header: hasTrailingDelimiter && header.length > 1 ? [...header, ''] : header,
     headerLine: records[position]?.line ?? Infinity,
     steadiness: (fitting.length + 1) / (body.length + 1),
+    splitsNoRow: body.length > 0 && body.every((cells) => cells.length === 1),
     hasTitle: position > first,
+    hasRows: body.length > 0,
   };
 }
 

@@ -1,4 +1,4 @@
-import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { UsageError } from '../../errors.js';
 import type { Input } from './input.js';
 import { countLines } from './lines.js';
@@ -16,6 +16,8 @@ export async function decode(input: Input, label: string = 'utf-8'): Promise<Dec
   if (!given || given === 'replacement') {
     throw new UsageError(`--encoding ${label} is not known. Use a name such as windows-1252, utf-16le or shift_jis.`);
   }
+  // Adds the East Asian encodings, which take long to load.
+  if (given !== 'utf-8') await import('@exodus/bytes/encoding.js');
   const { head, all } = await peek(input.bytes(), (chunks) => Buffer.concat(chunks).length >= 3);
   const marked = getBOMEncoding(Buffer.concat(head));
   return { isMarked: marked !== null || given !== 'utf-8', chunks: decodeChunks(all, marked ?? given, input.name) };

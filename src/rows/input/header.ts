@@ -3,7 +3,7 @@ import { isBlank } from './lines.js';
 import { Row } from '../row.js';
 
 const MOST_TITLE_ROWS = 20;
-const NAME = /^(?:[\p{L}_#][^.!?\r\n]{0,40}(?:\.\S+)*|)$/u;
+const NAME = /^(?:[\p{L}_#][^.!?\r\n]{0,40}(?:\.\S+)?|)$/u;
 
 /** A table's columns, each with a name of its own. */
 export class Header {

@@ -5,6 +5,7 @@ import { countLines, isBlank, type Text } from './lines.js';
 import { jsonRow } from './jsonl.js';
 import type { Row } from '../row.js';
 
+const LONG_ROW = 100_000;
 const LANDMARK = /["[\]{},]/g;
 
 /** Streams the items of one JSON array, or else objects that follow each other, as `jq` prints them. */
@@ -15,11 +16,13 @@ export async function* readJson({ name, chunks }: Text, isArray: boolean): Async
   let depth = 0;
   let line = 1;
   let isClosed = false;
-  for await (const chunk of chunks) {
+  // An unfinished string is scanned anew with each chunk, so chunks grow with it.
+  for await (const chunk of atLeast(chunks, () => (pending.length > LONG_ROW ? pending.length : 0))) {
     const rows: Row[] = [];
     let start = 0;
     const take = (end: number, next: number): void => {
       const item = pending.slice(start, end);
+      if (item.length > MAX_ROW_CHARACTERS) throw rowTooLong(name, line);
       const lead = item.slice(0, item.length - item.trimStart().length);
       if (lead !== item) rows.push(jsonRow(item.trim(), name, line + countLines(lead)));
       line += countLines(item);
@@ -53,4 +56,15 @@ export async function* readJson({ name, chunks }: Text, isArray: boolean): Async
   if (depth > 0 || !isBlank(pending)) {
     throw new UsageError(`${name}:${line}: the JSON that starts here never ends. Look for a missing quote or bracket.`);
   }
+}
+
+async function* atLeast(chunks: AsyncIterable<string>, length: () => number): AsyncGenerator<string> {
+  let joined = '';
+  for await (const chunk of chunks) {
+    joined += chunk;
+    if (joined.length < length()) continue;
+    yield joined;
+    joined = '';
+  }
+  yield joined;
 }

@@ -1,7 +1,7 @@
 import { decode } from './decode.js';
 import type { InputFormat } from '../formats.js';
 import type { Input } from './input.js';
-import { isBlank, splitLines, type Text } from './lines.js';
+import { blocksOf, isBlank, splitLines, type Text } from './lines.js';
 import { peek } from './peek.js';
 import { readJsonl, readPlainText } from './jsonl.js';
 import type { Reading, ReadOptions } from './reading.js';
@@ -36,10 +36,11 @@ export async function openText(
   return { ...reading, dialect, format, charactersRead: () => read };
 }
 
-/** Decodes a whole file, so that a bad byte is found before any request. Gives its number of characters. */
-export async function checkText(input: Input, options: ReadOptions): Promise<number> {
+/** Decodes a whole file, so that a bad byte or an endless line is found before any request. Gives its number of characters. */
+export async function checkText(input: Input, format: TextFormat, options: ReadOptions): Promise<number> {
+  const { chunks } = await decode(input, options.encoding);
   let length = 0;
-  for await (const chunk of (await decode(input, options.encoding)).chunks) length += chunk.length;
+  for await (const chunk of format === 'json' ? chunks : blocksOf({ name: input.name, chunks })) length += chunk.length;
   return length;
 }
 

@@ -66,7 +66,7 @@ async function openTextPart(input: Input, hint: InputFormat | undefined, options
   const part: Part = { input, format, columns, dialect, expectedRows: undefined, batches: () => rowsOf(first) };
   if (!input.isFile) return part;
   input.close();
-  const length = await checkText(input, options);
+  const length = await checkText(input, format, options);
   part.batches = async function* (): AsyncGenerator<Row[]> {
     const reading = await openText(input, hint, options);
     let count = 0;

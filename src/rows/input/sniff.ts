@@ -54,8 +54,8 @@ function sniffJson(lines: readonly string[], hint: InputFormat | undefined, isFo
 
 async function isTable(start: string, delimiter: string | undefined): Promise<boolean> {
   const [{ layoutOf }, { isHeaderLike }] = await Promise.all([import('./csv-layout.js'), import('./header.js')]);
-  const { header, steadiness } = layoutOf(start, delimiter, ',');
-  const isSentence = header.some((cell) => /^ \S| \S+ \S+ \S+ /.test(cell));
+  const { header, steadiness, isSpaced } = layoutOf(start, delimiter, ',');
+  const isSentence = isSpaced || header.some((cell) => /^ \S| \S+ \S+ \S+ /.test(cell));
   return header.length > 1 && steadiness > 0.5 && isHeaderLike(header) && !isSentence;
 }
 

@@ -14,8 +14,8 @@ import { inBatches } from '../input/subset.js';
 import { Row } from '../row.js';
 import { codecOf, TIME_PARSERS as parsers } from './types.js';
 
-const WINDOW_ROWS = 32_768;
-const WINDOW_BYTES = 8_000_000;
+const WINDOW_ROWS = 16_384;
+const WINDOW_BYTES = 4_000_000;
 
 const compressors = {
   ...standard,
