@@ -6,3 +6,6 @@ export const MANIFEST = 'classifyq-model.json';
 
 /** Rows are read in pieces up to this many characters, about what a hosted model takes, and skipped beyond. */
 export const LONGEST_STATE = 100_000;
+
+/** Tokens that neighbouring pieces share, so that a sentence on the edge is whole in one of them. */
+export const OVERLAP = 32;

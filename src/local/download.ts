@@ -9,16 +9,24 @@ import { CONFIG, type Config, filesToUse, readJson } from './checkpoint.js';
 import { type FetchOptions, snapshotFolder } from './locate.js';
 
 const BAR_WIDTH = 20;
+/** How long the hub may stay silent. */
+const PATIENCE_SECONDS = 60;
 
 /** Fetches the files of a model that are missing, and gives the commit that they are from. */
 export async function download(repo: string, wanted: string, options: FetchOptions): Promise<string> {
   const { signal, onProgress } = options;
-  const dispatcher = await options.dispatcher();
+  const patienceMs = 1000 * (Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || PATIENCE_SECONDS);
+  const dispatcher = (await options.dispatcher()).compose(
+    (dispatch) => (call, handler) =>
+      dispatch({ ...call, headersTimeout: patienceMs, bodyTimeout: patienceMs }, handler),
+  );
+  // On Node 20, fetch throws on a signal whose limit on listeners has been lifted, so it gets one of its own.
+  const ownSignal = signal && AbortSignal.any([signal]);
   const hub = {
     hubUrl: process.env.HF_ENDPOINT?.replace(/\/+$/, '') || HUB_URL,
     accessToken: process.env.HF_TOKEN || undefined,
     fetch: ((url: string, init: object) =>
-      undiciFetch(url, { ...init, dispatcher, signal })) as unknown as typeof fetch,
+      undiciFetch(url, { ...init, dispatcher, signal: ownSignal })) as unknown as typeof fetch,
   };
   try {
     onProgress?.(`Downloading ${repo}`);

@@ -1,4 +1,5 @@
 import type { Checkpoint } from './checkpoint.js';
+import { OVERLAP } from './defaults.js';
 import { Network } from './network/network.js';
 import { piecesOf, Tokens } from './tokens.js';
 import { logSumExp } from './vectors.js';
@@ -7,9 +8,6 @@ export interface Claims {
   readonly text: string;
   readonly statements: readonly string[];
 }
-
-/** Tokens that neighbouring pieces share, so that a sentence on the edge is whole in one of them. */
-const OVERLAP = 32;
 
 /** Judges whether statements follow from a text. */
 export class Entailer {
@@ -23,11 +21,6 @@ export class Entailer {
 
   static async load(checkpoint: Checkpoint, threads: number): Promise<Entailer> {
     return new Entailer(checkpoint, new Tokens(checkpoint), await Network.load(checkpoint, threads));
-  }
-
-  /** Whether a statement leaves room for a useful piece of text beside it. */
-  fits(statement: string): boolean {
-    return this.#roomBeside(statement) >= 2 * OVERLAP;
   }
 
   /** The log-odds that each statement follows. A long text is read in pieces, and the most favourable one counts. */

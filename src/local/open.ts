@@ -18,7 +18,7 @@ import { DEFAULT_ENCODER, DEFAULT_ENTAILER, LONGEST_STATE, MANIFEST } from './de
 import { type FetchOptions, isFolder, locate } from './locate.js';
 import { Pool } from './pool.js';
 import { mismatchOf } from './trained/head.js';
-import { canCompare, wordingOf } from './zero-shot/statements.js';
+import { objectionOf } from './zero-shot/objections.js';
 
 export interface LocalOptions extends FetchOptions {
   /** The questions that will be asked, where they are known, so that a mismatch is reported before the first row. */
@@ -41,7 +41,7 @@ interface Found {
 }
 
 /** Raise it when the same weights would give other answers, so that cached ones are not used. */
-const METHOD_VERSION = 2;
+const METHOD_VERSION = 3;
 
 const TOO_LONG: Failure = {
   kind: 'input',
@@ -116,9 +116,6 @@ async function findPretrained(id: string, options: FetchOptions): Promise<Found>
     setup: { kind: 'zero-shot', entailer, encoder },
     name: `local:${id.replace(/@[^/]*$/, '')}@${model.revision.slice(0, 7)}`,
     revisions: [entailer?.revision, encoder?.revision],
-    objectionTo: (question) =>
-      entailer || canCompare(wordingOf(question, true))
-        ? undefined
-        : `${id} is a sentence encoder, which can only compare a row with labels, so it cannot answer ${question.key}. Use -m local; for a yes/no question, criteria for both true and false will do.`,
+    objectionTo: (question) => objectionOf(id, model, question),
   };
 }

@@ -1,6 +1,7 @@
 import { UsageError } from '../../errors.js';
 import { goldReader } from '../../questions/gold.js';
 import { labelsOf, type Question, type QuestionSet } from '../../questions/question.js';
+import { toWire } from '../../questions/wire.js';
 import { isObject } from '../../rows/exact-json.js';
 import { fieldNames, pathTo } from '../../rows/fields.js';
 import type { Row } from '../../rows/row.js';
@@ -8,6 +9,7 @@ import { checkFields, type Selection, selectionOf, stateOf } from '../../run/sta
 import { didYouMean, grouped, plural } from '../../text.js';
 import { LONGEST_STATE } from '../defaults.js';
 import { textFor } from './answerer.js';
+import { fingerprintOf } from './head.js';
 
 export interface Example {
   readonly text: string;
@@ -54,7 +56,20 @@ export async function readLessons(
     }
   }
   if (count === 0) throw new UsageError('The input has no rows to learn from.');
-  return collectors.map((collector) => collector.finish(options));
+  const lessons = collectors.map((collector) => collector.finish(options));
+  refuseTwins(lessons);
+  return lessons;
+}
+
+/** The cache knows an answer by its question's wording and its state, so twins would get each other's answers. */
+function refuseTwins(lessons: readonly Lesson[]): void {
+  const keys = new Map<string, string>();
+  for (const { question, fields } of lessons) {
+    const asked = JSON.stringify([fingerprintOf(toWire(question)), fields]);
+    const twin = keys.get(asked);
+    if (twin) throw new UsageError(`${twin} and ${question.key} ask the same of the same fields. Reword one of them.`);
+    keys.set(asked, question.key);
+  }
 }
 
 function trainable(set: QuestionSet, { warn }: Options): Question[] {
@@ -119,7 +134,6 @@ class Collector {
   finish({ warn }: Options): Lesson {
     const { question } = this;
     const { key, gold = '' } = question;
-    if (this.#found.length === 0) this.#refuseMissingFields();
     const fields = [...new Set(this.#found.flatMap(({ state }) => (isObject(state) ? Object.keys(state) : [])))];
     const answers = fields.find((field) => isAnswerColumn(field, fields));
     if (answers) {
@@ -128,7 +142,8 @@ class Collector {
       );
     }
     const unseen = this.selection.fields?.filter(({ name }) => !fields.includes(name)) ?? [];
-    if (unseen.length > 0) checkFields([{ ...this.selection, fields: unseen }], this.#firstRows);
+    const goldIfUnseen = this.#found.length === 0 ? [{ name: gold, sentAs: gold }] : [];
+    checkFields([{ ...this.selection, fields: [...goldIfUnseen, ...unseen] }], this.#firstRows);
 
     const examples = this.#found.flatMap(({ state, label }) => {
       const text = textFor({ key, fields }, state);
@@ -142,11 +157,6 @@ class Collector {
     }
     checkCounts(question, examples, warn);
     return { question, fields, examples };
-  }
-
-  #refuseMissingFields(): void {
-    const { gold = '' } = this.question;
-    checkFields([{ ...this.selection, fields: [{ name: gold, sentAs: gold }] }], this.#firstRows);
   }
 }
 

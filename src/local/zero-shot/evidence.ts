@@ -14,8 +14,8 @@ export interface Inquiry {
 const EVEN_ODDS = -1.5;
 /** What a cosine of 1 is worth in log-odds. Levels of one scale are about the same thing, so there it says less. */
 const SIMILARITY_WEIGHT = { choice: 20, score: 10 };
-/** The two kinds of evidence overlap, so their sum would be too sure. */
-const OVERLAP_DISCOUNT = 0.5;
+/** The models are about twice as sure, in log-odds, as their answers bear out. */
+const DISCOUNT = 0.5;
 /** Of many labels, entailment tests only those whose cosine is within `gap` of the best, and from `least` to `most`. */
 const SHORTLIST = { gap: 0.15, least: 2, most: 10 };
 const FEW_LABELS = 8;
@@ -38,7 +38,7 @@ export function inquiryOf(wording: Wording, state: unknown, similarities: readon
         labels.map(({ isCatchAll }, at) => {
           const own = odds[tested.indexOf(at)] ?? Math.min(...odds);
           const entailment = isCatchAll ? logSumExp([own, EVEN_ODDS]) : own;
-          return OVERLAP_DISCOUNT * (entailment + SIMILARITY_WEIGHT[type] * (similarities?.[at] ?? 0));
+          return DISCOUNT * (entailment + SIMILARITY_WEIGHT[type] * (similarities?.[at] ?? 0));
         }),
       ),
   };
@@ -57,14 +57,13 @@ export function bySimilarity(similarities: readonly number[]): number[] {
   return softmax(similarities.map((similarity) => SIMILARITY_WEIGHT.choice * similarity));
 }
 
-/** The statement counts for half, and the described yes against the described no for the other half. */
+/** The statement, and the described yes against the described no. */
 function noulInquiry({ statement, labels }: Wording, text: string): Inquiry {
   return {
     claims: [{ text, statements: [statement, ...labels.map((label) => label.statement)] }],
     conclude: ([own = 0, ...sides]) => {
       const oddsOf = (side: string): number => sides[labels.findIndex(({ name }) => name === side)] ?? EVEN_ODDS;
-      const stated = own - EVEN_ODDS;
-      return softmax([labels.length === 0 ? stated : (stated + oddsOf('true') - oddsOf('false')) / 2, 0]);
+      return softmax([DISCOUNT * (own - EVEN_ODDS + oddsOf('true') - oddsOf('false')), 0]);
     },
   };
 }

@@ -23,7 +23,7 @@ export interface Label {
 }
 
 const CATCH_ALL =
-  /^(?:(?:other|none|neither|neutral|unknown|unclear|n\/a)(?:$|[:,(])|(?:any|every|some)thing else|none of the)/i;
+  /^(?:(?:other|none|neither|neutral|unknown|unclear|n\/a|no \w+|not applicable|does not apply)(?:$|[:,(])|(?:any|every|some)thing else|none of the)/i;
 const MOST_WORDS_IN_A_NAME = 3;
 
 /** `isOneText` says that the state has a single field, which the model then sees without its name. */
@@ -61,11 +61,6 @@ export function wordingOf(question: WireQuestion, isOneText: boolean): Wording {
     options.filter(({ name, description }) => name === side && description),
   );
   return { type, statement: sentence(toStatement(instructions)), labels: sides.map(labelOf) };
-}
-
-/** Whether likeness of meaning is enough to answer. */
-export function canCompare({ type, labels }: Wording): boolean {
-  return type === 'choice' || labels.length >= 2;
 }
 
 function isPair({ options }: WireQuestion): boolean {

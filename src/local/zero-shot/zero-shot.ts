@@ -1,4 +1,4 @@
-import type { Failure, Request, WireQuestion } from '../../run/model.js';
+import type { Request, WireQuestion } from '../../run/model.js';
 import type { Judgement } from '../answers.js';
 import type { Encoder } from '../encoder.js';
 import type { Entailer } from '../entailer.js';
@@ -62,17 +62,6 @@ export class ZeroShot {
 }
 
 async function judge(entailer: Entailer, inquiries: readonly Inquiry[]): Promise<Judgement[]> {
-  const overlong = inquiries.map(({ claims }) =>
-    claims.flatMap(({ statements }) => statements).find((each) => !entailer.fits(each)),
-  );
-  const odds = await entailer.judge(inquiries.flatMap(({ claims }, at) => (overlong[at] ? [] : claims)));
-  return inquiries.map(({ claims, conclude }, at) => {
-    const statement = overlong[at];
-    return statement ? tooWordy(statement) : conclude(odds.splice(0, claims.length).flat());
-  });
-}
-
-function tooWordy(statement: string): Failure {
-  const message = `"${statement.slice(0, 60)}…" leaves the local model no room for the row. Shorten it to a sentence or two.`;
-  return { kind: 'unknown', action: 'stop', message };
+  const odds = await entailer.judge(inquiries.flatMap(({ claims }) => claims));
+  return inquiries.map(({ claims, conclude }) => conclude(odds.splice(0, claims.length).flat()));
 }
