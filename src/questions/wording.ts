@@ -13,7 +13,7 @@ const NEGATION =
 const LEADING_CONDITION =
   /^(?:if|when|whenever|where|unless|in cases?|provided|assuming)\b(?! (?:is|was|does|did|do|are|will|would)\b)(?=.*(?:,|\bthen\b))/;
 const INNER_CONDITION = new RegExp(
-  String.raw`(?<!\b(?:even|as|${REPORTING}(?:s|d|ed|ing)?(?: \w+){0,2})) (if|unless|whenever|(?:when|where) (?:asked|requested|needed|required|applicable|relevant|necessary|appropriate))\b`,
+  String.raw`(?<!\b(?:even|as|${REPORTING}(?:s|d|ed|ing)?(?: \w+){0,2})) (if|unless|whenever|when (?:the |an? )?\w+ (?:asks?|requests?|wants?|needs?|reports?|complains?)|(?:when|where) (?:asked|requested|needed|required|applicable|relevant|necessary|appropriate))\b`,
 );
 
 const AUXILIARY = list('also is are was were does do did has have can will should');
@@ -24,7 +24,7 @@ const ACTION =
   list(String.raw`acknowledge answer apologi[sz]e ask avoid cite close confirm end explain follow give greet include
   mention offer provide refuse resolve solve stay suggest thank use verify`);
 const JOINED = new RegExp(
-  String.raw`\b${QUALITY}(?:ly)?,? (?:and|but) ${QUALITY}(?:ly)?\b|\band (?:${AUXILIARY}|then) \w+|\band ${ACTION}(?:s|d|ed)? (?:an?|the|its?|their|them|for|to|with|on|all|any|every|how|why|what|field)\b|\bas well as\b`,
+  String.raw`\b${QUALITY}(?:ly)?,? (?:and|but) ${QUALITY}(?:ly)?\b|\band (?:${AUXILIARY}|then) \w+|\band ${ACTION}(?:s|d|ed)? (?:an?|the|its?|their|them|for|to|with|on|all|any|every|how|why|what|field)\b|\b(?:is|are|was|were) \w+,? and (?:the \w+|it|they) ${AUXILIARY}\b|\bas well as\b`,
 );
 
 const NUMBER = String.raw`(?:[$€£]?\d[\d.,]*|${list('two three four five six seven eight nine ten twelve twenty fifty hundred')})`;
