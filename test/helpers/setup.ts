@@ -16,7 +16,7 @@ export interface Setup {
   service: FakeService;
   work: Workdir;
   /** Runs `label rows.jsonl -q q.yaml` with further flags. */
-  label(flags?: string): Promise<Labelled>;
+  label: (flags?: string) => Promise<Labelled>;
 }
 
 export function textRows(count: number, prefix = 'row'): { text: string }[] {
