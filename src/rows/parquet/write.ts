@@ -5,8 +5,8 @@ import { Spool } from '../output/spool.js';
 import type { ColumnType, TableSpec, TableWriter } from '../table.js';
 import { codecOf } from './types.js';
 
-const GROUP_ROWS = 16_384;
-const GROUP_CHARACTERS = 4_000_000;
+const GROUP_ROWS = 8192;
+const GROUP_CHARACTERS = 2_000_000;
 
 const ELEMENTS: Record<ColumnType, Omit<SchemaElement, 'name'>> = {
   string: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
