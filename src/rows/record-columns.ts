@@ -3,7 +3,7 @@ import type { Cell } from './cell.js';
 import type { RecordFields } from './record.js';
 import type { ColumnType } from './table.js';
 
-export const CLASH_SUFFIX = '_classifyq';
+const CLASH_SUFFIX = '_classifyq';
 
 /** One of the columns that classifyq adds to a table. */
 export interface RecordColumn {

@@ -30,7 +30,7 @@ export function codecOf({ type, converted_type: converted, logical_type: logical
 }
 
 /** The JSON text of anything that hyparquet gives. */
-export function valueJson(value: unknown): string {
+function valueJson(value: unknown): string {
   if (typeof value === 'bigint') return String(value);
   if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
   if (typeof value !== 'object' || value === null || value instanceof Date) return JSON.stringify(value ?? null);
