@@ -1,4 +1,3 @@
-// oxlint-disable typescript/unbound-method -- `label` uses no `this`.
 import { execFile } from 'node:child_process';
 import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { promisify } from 'node:util';

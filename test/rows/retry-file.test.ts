@@ -1,4 +1,3 @@
-// oxlint-disable typescript/unbound-method -- `label` uses no `this`.
 import { expect, test } from 'vitest';
 import { parseLines } from '../helpers/cli.js';
 import { refusal } from '../helpers/fake-service.js';
