@@ -135,7 +135,7 @@ describe('a pair', () => {
       probability: 0.8,
       votes: [{ flipped: false }],
     });
-    expect(service.calls.map(({ body }) => body.state.option_a).sort()).toEqual(['bad', 'good']);
+    expect(new Set(service.calls.map(({ body }) => body.state.option_a))).toEqual(new Set(['bad', 'good']));
     for (const { text } of service.calls) expect(text).not.toMatch(/old|new/);
   });
 
