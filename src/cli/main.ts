@@ -1,18 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { VERSION } from '../version.js';
 import { exitCodeOf } from './exit.js';
 import { addCommands } from './program.js';
-
-const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-  version: string;
-};
 
 // A reader that has gone is noticed by the write that fails.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const program = new Command('classifyq')
   .description('Label every row of a file by asking a decision model typed questions.')
-  .version(version)
+  .version(VERSION)
   .exitOverride();
 addCommands(program);
 

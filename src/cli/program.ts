@@ -6,8 +6,8 @@ import { addDraft } from './draft.js';
 import { addLabel } from './label.js';
 import { addModels } from './models.js';
 import { addReport } from './report.js';
-import { addWorker } from './worker.js';
 import { addTrain } from './train.js';
+import { addWorker } from './worker.js';
 
 /** Declares every command. Each loads its own code only when it runs. */
 export function addCommands(program: Command): void {

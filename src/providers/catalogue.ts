@@ -1,12 +1,13 @@
+import { type Env, variable } from '../env.js';
 import { StoppedError, UsageError } from '../errors.js';
 import type { Failure } from '../run/model.js';
 import { sleep } from '../run/sleep.js';
 import { didYouMean } from '../text.js';
-import { type Env, Http } from './http.js';
+import { Http } from './http.js';
 import { knownDecisionModel } from './known-models.js';
 import type { Listing, ModelKind } from './service.js';
 import { statusFailure } from './status.js';
-import { type Account, accountOf, headersOf, type Prefix, requireKey, SERVICES, variable } from './target.js';
+import { type Account, accountOf, headersOf, type Prefix, requireKey, SERVICES } from './target.js';
 
 export interface ModelsOptions {
   /** @default 'classify' */

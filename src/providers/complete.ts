@@ -1,13 +1,14 @@
+import { type Env, variable } from '../env.js';
 import { StoppedError, UsageError } from '../errors.js';
 import { Halt } from '../run/halt.js';
 import { FREE, failed, type Model } from '../run/model.js';
 import { retrying } from '../run/pace/retry.js';
 import { type Completion, readCompletion } from './chat.js';
-import { type Env, Http } from './http.js';
+import { Http } from './http.js';
 import { JEV } from './known-models.js';
 import { parseObject } from './service.js';
 import { statusFailure } from './status.js';
-import { hostedModel, isLocal, requireKey, routesOf, type Target, targetOf, variable } from './target.js';
+import { hostedModel, isLocal, requireKey, routesOf, type Target, targetOf } from './target.js';
 
 export interface Message {
   readonly role: 'system' | 'user' | 'assistant';

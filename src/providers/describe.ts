@@ -1,8 +1,8 @@
 import { StoppedError } from '../errors.js';
 import type { Judge, Route } from '../questions/question.js';
+import type { Notes } from '../run/cache/store.js';
 import type { Notify } from '../run/options.js';
 import type { Seat } from '../run/seat.js';
-import type { Notes } from '../run/cache/store.js';
 import { didYouMean } from '../text.js';
 import { type CatalogueFailure, fetchCatalogue } from './catalogue.js';
 import type { Http } from './http.js';

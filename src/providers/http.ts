@@ -1,8 +1,8 @@
 import type { Dispatcher } from 'undici';
+import type { Env } from '../env.js';
 import { codeOf, messageOf } from '../errors.js';
 import type { Failure } from '../run/model.js';
 
-export type Env = Readonly<Record<string, string | undefined>>;
 export type Headers = Readonly<Record<string, string | string[] | undefined>>;
 
 export interface Reply {
@@ -34,8 +34,9 @@ export class Http {
 
   dispatcher(): Promise<Dispatcher> {
     const read = (name: string): string => this.#env[name.toLowerCase()] || this.#env[name] || '';
-    this.#dispatcher ??= import('undici').then(
-      ({ EnvHttpProxyAgent }) =>
+    // Alone, because the rest of undici takes longer to load than all of classifyq.
+    this.#dispatcher ??= import('undici/lib/dispatcher/env-http-proxy-agent.js').then(
+      ({ default: EnvHttpProxyAgent }) =>
         new EnvHttpProxyAgent({
           httpProxy: read('HTTP_PROXY'),
           httpsProxy: read('HTTPS_PROXY'),

@@ -1,6 +1,6 @@
 import {
-  FREE,
   type Failure,
+  FREE,
   failed,
   type Model,
   type Outcome,

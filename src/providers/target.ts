@@ -1,7 +1,7 @@
+import { type Env, variable } from '../env.js';
 import { UsageError } from '../errors.js';
 import type { Judge, Route } from '../questions/question.js';
 import { chat } from './chat.js';
-import type { Env } from './http.js';
 import { chatServer, openai } from './openai.js';
 import { openrouter } from './openrouter.js';
 import { orq } from './orq.js';
@@ -100,9 +100,4 @@ export function targetOf(hosted: HostedModel, route: Route): Target {
 
 export function headersOf({ key }: Account): Record<string, string> {
   return { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
-}
-
-/** An empty variable is an unset one. */
-export function variable(env: Env, name: string): string | undefined {
-  return env[name]?.trim() || undefined;
 }

@@ -1,6 +1,5 @@
 import { placeholdersIn } from './placeholders.js';
-import { labelsOf, type Question, type QuestionSet } from './question.js';
-import type { LINT_RULES } from './schema.js';
+import { type LintRule, labelsOf, type Question, type QuestionSet } from './question.js';
 import {
   computationIn,
   conditionIn,
@@ -10,8 +9,6 @@ import {
   negationIn,
   wordsOf,
 } from './wording.js';
-
-export type LintRule = (typeof LINT_RULES)[number];
 
 export interface Finding {
   line: number;

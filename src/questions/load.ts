@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { messageOf, UsageError } from '../errors.js';
 import { isObject } from '../rows/exact-json.js';
 import { didYouMean } from '../text.js';
-import { buildQuestion, checkFile, type Complain } from './build.js';
+import { buildQuestion, type Complain, checkFile } from './build.js';
 import type { Kind, Question, QuestionSet } from './question.js';
 import { type FileEntry, fileSchema, type QuestionEntry, questionSchemas } from './schema.js';
 import { type Path, type Problem, parseYaml } from './yaml-source.js';

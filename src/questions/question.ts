@@ -4,6 +4,19 @@ export type Kind = 'noul' | 'choice' | 'score' | 'pairwise';
 export type Route = 'decisions' | 'chat';
 export type Aggregator = 'mode' | 'majority' | 'mean' | 'median' | 'min' | 'max';
 
+export const LINT_RULES = [
+  'negation',
+  'conditional',
+  'several-conditions',
+  'computation',
+  'bare-degrees',
+  'not-english',
+  'no-way-out',
+  'not-applicable-field',
+  'label-case',
+] as const;
+export type LintRule = (typeof LINT_RULES)[number];
+
 /** A validated question file. */
 export interface QuestionSet {
   /** The file's name, for messages. */

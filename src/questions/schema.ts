@@ -1,17 +1,7 @@
 import * as z from 'zod';
+import { LINT_RULES } from './question.js';
 
 export const LIMITS = { labels: 255, levels: 10, repetitions: 25 } as const;
-export const LINT_RULES = [
-  'negation',
-  'conditional',
-  'several-conditions',
-  'computation',
-  'bare-degrees',
-  'not-english',
-  'no-way-out',
-  'not-applicable-field',
-  'label-case',
-] as const;
 
 // These would let a file replace the row, the model or the answer's form.
 const OUR_BODY_FIELDS = ['model', 'messages', 'response_format', 'stream', 'n', 'max_tokens', 'max_completion_tokens'];

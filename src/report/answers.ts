@@ -1,9 +1,9 @@
 import { messageOf, UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
 import { type Cell, cellsOf } from '../rows/cell.js';
-import { decode } from '../rows/input/decode.js';
 import { isObject } from '../rows/exact-json.js';
 import { formatOfPath, INPUT_FORMATS, withoutGzip } from '../rows/formats.js';
+import { decode } from '../rows/input/decode.js';
 import { Input } from '../rows/input/input.js';
 import { isBlank, linesOf } from '../rows/input/lines.js';
 import { unwrapRecord } from '../rows/own-records.js';

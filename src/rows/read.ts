@@ -1,12 +1,12 @@
 import { UsageError } from '../errors.js';
 import { type InputFormat, isBinary } from './formats.js';
 import { Input } from './input/input.js';
-import { openPart, type Part } from './input/part.js';
 import { jsonRow } from './input/jsonl.js';
-import type { ReadOptions } from './input/reading.js';
-import { Row } from './row.js';
+import type { ReadOptions } from './input/options.js';
+import { openPart, type Part } from './input/part.js';
 import { InputRows } from './input/source.js';
 import { checkSubset } from './input/subset.js';
+import { Row } from './row.js';
 
 export type { ReadOptions };
 

@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
-import type { Destination } from './output/destination.js';
 import { formatNamed, formatOfPath, isBinary, OUTPUT_FORMATS, type OutputFormat } from './formats.js';
-import type { LabelRecord } from './record.js';
-import { type Identity, RetryFile } from './output/retry-file.js';
-import type { RowSource } from './row.js';
 import { InputRows } from './input/source.js';
-import { spoolFolderOf, type Writer } from './table.js';
+import type { Destination } from './output/destination.js';
+import { type Identity, RetryFile } from './output/retry-file.js';
 import { isAmong, openTarget, partialPathOf, stoppedBy, type Target, targetOf } from './output/target.js';
+import type { LabelRecord } from './record.js';
+import type { RowSource } from './row.js';
+import { spoolFolderOf, type Writer } from './table.js';
 
 const WIDTH_WITHOUT_TERMINAL = 120;
 

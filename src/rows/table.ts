@@ -2,10 +2,10 @@ import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Cell } from './cell.js';
-import type { Destination } from './output/destination.js';
 import { formatOfPath, TABLE_FORMATS, type TableFormat } from './formats.js';
 import type { Dialect } from './input/reading.js';
 import { inBatches } from './input/subset.js';
+import type { Destination } from './output/destination.js';
 import { openTarget, stoppedBy, type Target, targetOf } from './output/target.js';
 
 export type { Cell };

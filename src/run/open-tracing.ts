@@ -1,4 +1,4 @@
-import { variable } from '../providers/target.js';
+import { variable } from '../env.js';
 import type { Settings } from './options.js';
 import type { Tracing } from './tracing.js';
 

@@ -1,5 +1,5 @@
+import type { Env } from '../env.js';
 import { UsageError } from '../errors.js';
-import type { Env } from '../providers/http.js';
 import type { Price } from './seat.js';
 
 /** `info` says what a run does, `warning` what the user should know, and `debug` each retry. */

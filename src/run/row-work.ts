@@ -5,7 +5,7 @@ import { skippedAnswer } from '../verdicts/interpret.js';
 import { juryVerdict, soleVerdict, type Verdict } from '../verdicts/jury.js';
 import { type Cast, castVote } from '../verdicts/vote.js';
 import { type Call, type Errand, errandsOf, type Group, groupCalls, shortened, TOO_LONG } from './groups.js';
-import { addUsage, FREE, type Failure, failed, type Model, type Result, type Usage } from './model.js';
+import { addUsage, type Failure, FREE, failed, type Model, type Result, type Usage } from './model.js';
 import { type Assignment, callsOf, type Plan, type QuestionPlan } from './plan.js';
 import type { Remarks } from './remarks.js';
 import type { Seat } from './seat.js';

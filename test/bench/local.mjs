@@ -10,7 +10,6 @@ import { join, resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { parseArgs, promisify } from 'node:util';
 import { parse } from 'csv-parse/sync';
-import { DEFAULT_ENCODER } from '../../dist/local/defaults.js';
 
 const ROOT = resolve(import.meta.dirname, '../..');
 const { values: flags, positionals } = parseArgs({
@@ -18,7 +17,7 @@ const { values: flags, positionals } = parseArgs({
   options: {
     data: { type: 'string', default: join(ROOT, '../shared/data') },
     model: { type: 'string', default: 'local' },
-    encoder: { type: 'string', default: DEFAULT_ENCODER },
+    encoder: { type: 'string', default: 'sentence-transformers/all-MiniLM-L6-v2' },
     python: { type: 'string' },
   },
 });

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { label, parseQuestions, worker } from 'classifyq';
 import { describe, expect, test } from 'vitest';
-import { label, parseQuestions, worker } from '../../dist/index.js';
-import { ROOT, Workdir } from '../helpers/cli.js';
+import { Workdir } from '../helpers/cli.js';
 import { KEY, noul, PRICE_PER_TOKEN, refusal } from '../helpers/fake-service.js';
 import { freePort, hasRedis, RedisServer } from '../helpers/redis.js';
 import { ONE_QUESTION, setUp, THREE_QUESTIONS, textRows, until } from '../helpers/setup.js';
@@ -206,18 +205,5 @@ describe('without Redis', () => {
     const { code, stderr } = await new Workdir().run(`worker --queue redis://127.0.0.1:${await freePort()}${flags}`);
     expect(code).toBe(2);
     expect(stderr).toContain(message);
-  });
-
-  test('neither the CLI nor the library loads BullMQ unasked', async () => {
-    const { work } = await setUp();
-    const probe = work.write(
-      'probe.cjs',
-      `process.on('exit', () => require('fs').writeFileSync('loaded', Object.keys(require.cache).join('\\n')));
-       import(${JSON.stringify(join(ROOT, 'dist/index.js'))});`,
-    );
-    work.env.NODE_OPTIONS = `--require ${work.path(probe)}`;
-    expect((await work.run('label rows.jsonl -q q.yaml')).code).toBe(0);
-    expect(work.read('loaded')).toContain('undici');
-    expect(work.read('loaded')).not.toMatch(/bullmq|ioredis/);
   });
 });

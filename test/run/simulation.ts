@@ -1,5 +1,5 @@
 import { Halt } from '../../src/run/halt.js';
-import { FREE, type Failure, failed, type Model, type Request } from '../../src/run/model.js';
+import { type Failure, FREE, failed, type Model, type Request } from '../../src/run/model.js';
 import { Health, probeOf } from '../../src/run/pace/health.js';
 import { Pacer } from '../../src/run/pace/pacer.js';
 import { retrying } from '../../src/run/pace/retry.js';

@@ -1,10 +1,10 @@
 import { plural } from '../../text.js';
+import { Row } from '../row.js';
 import type { CsvLayout } from './csv-layout.js';
 import { type CsvRecord, csvRecords } from './csv-records.js';
 import { filledWidth, Header } from './header.js';
 import type { Text } from './lines.js';
 import type { Reading } from './reading.js';
-import { Row } from '../row.js';
 
 export function readCsv(text: Text, layout: CsvLayout): Reading {
   const header = new Header(layout.header);

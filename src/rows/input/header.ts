@@ -1,6 +1,6 @@
 import { objectJson } from '../exact-json.js';
-import { isBlank } from './lines.js';
 import { Row } from '../row.js';
+import { isBlank } from './lines.js';
 
 const MOST_TITLE_ROWS = 20;
 const NAME = /^(?:[\p{L}_#][^.!?\r\n]{0,40}(?:\.\S+)?|)$/u;

@@ -1,9 +1,9 @@
 import { UsageError } from '../../errors.js';
 import { endOfString } from '../exact-json.js';
 import { MAX_ROW_CHARACTERS, rowTooLong } from '../limits.js';
-import { countLines, isBlank, type Text } from './lines.js';
-import { jsonRow } from './jsonl.js';
 import type { Row } from '../row.js';
+import { jsonRow } from './jsonl.js';
+import { countLines, isBlank, type Text } from './lines.js';
 
 const LONG_ROW = 100_000;
 const LANDMARK = /["[\]{},]/g;

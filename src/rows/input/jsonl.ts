@@ -1,8 +1,8 @@
 import { messageOf } from '../../errors.js';
 import { endOfString } from '../exact-json.js';
 import { isTooDeep, MAX_NESTING } from '../limits.js';
-import { isBlank, linesOf, type Text } from './lines.js';
 import { Row } from '../row.js';
+import { isBlank, linesOf, type Text } from './lines.js';
 
 export function readJsonl(text: Text): AsyncGenerator<Row[]> {
   return rowPerLine(text, (line, number) => jsonRow(line, text.name, number));

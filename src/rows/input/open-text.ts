@@ -1,10 +1,11 @@
-import { decode } from './decode.js';
 import type { InputFormat } from '../formats.js';
+import { decode } from './decode.js';
 import type { Input } from './input.js';
-import { blocksOf, isBlank, splitLines, type Text } from './lines.js';
-import { peek } from './peek.js';
 import { readJsonl, readPlainText } from './jsonl.js';
-import type { Reading, ReadOptions } from './reading.js';
+import { blocksOf, isBlank, splitLines, type Text } from './lines.js';
+import type { ReadOptions } from './options.js';
+import { peek } from './peek.js';
+import type { Reading } from './reading.js';
 import { sniffFormat, type TextFormat } from './sniff.js';
 
 const LONGEST_START = 1_000_000;

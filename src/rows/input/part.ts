@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { formatNamed, formatOfPath, INPUT_FORMATS, type InputFormat, isBinary, withoutGzip } from '../formats.js';
 import { causeOf } from '../file-errors.js';
+import { formatNamed, formatOfPath, INPUT_FORMATS, type InputFormat, isBinary, withoutGzip } from '../formats.js';
+import type { Row } from '../row.js';
 import type { Input } from './input.js';
 import { checkText, openText } from './open-text.js';
-import type { Dialect, Reading, ReadOptions } from './reading.js';
-import type { Row } from '../row.js';
+import type { ReadOptions } from './options.js';
+import type { Dialect, Reading } from './reading.js';
 
 const OTHER_SPREADSHEETS = new Set(['.xls', '.xlsb', '.ods', '.numbers']);
 

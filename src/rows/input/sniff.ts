@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.js';
 import type { InputFormat } from '../formats.js';
 import { isBlank, splitLines } from './lines.js';
-import type { ReadOptions } from './reading.js';
+import type { ReadOptions } from './options.js';
 
 export type TextFormat = Exclude<InputFormat, 'xlsx' | 'parquet'>;
 

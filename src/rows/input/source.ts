@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unwrapRecord } from '../own-records.js';
+import { type Row, RowSource } from '../row.js';
+import type { ReadOptions } from './options.js';
 import type { Part } from './part.js';
 import { peek } from './peek.js';
-import type { Dialect, ReadOptions } from './reading.js';
-import { type Row, RowSource } from '../row.js';
+import type { Dialect } from './reading.js';
 import { firstRows, inBatches, sampleRows } from './subset.js';
 
 /** The rows of files and pipes. What it has beyond a RowSource lets an output be checked before any request. */

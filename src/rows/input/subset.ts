@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
-import type { ReadOptions } from './reading.js';
 import type { Row } from '../row.js';
+import type { ReadOptions } from './options.js';
 
 const ROWS_PER_BATCH = 256;
 

@@ -1,14 +1,14 @@
 import type { QuestionSet } from '../../questions/question.js';
 import { cellsIn, cellsOf } from '../cell.js';
 import { isObject } from '../exact-json.js';
+import { InputRows } from '../input/source.js';
 import { unwrapRecord } from '../own-records.js';
 import { LabelRecord, type RecordFields } from '../record.js';
 import { freeName, recordColumns, unreadableText } from '../record-columns.js';
 import { Row, type RowSource } from '../row.js';
-import { InputRows } from '../input/source.js';
+import { openTable, type TableSpec, type Writer } from '../table.js';
 import { checkFitsSheet } from '../xlsx/fit.js';
 import { Spool } from './spool.js';
-import { openTable, type TableSpec, type Writer } from '../table.js';
 
 export interface RecordTableSpec extends Omit<TableSpec, 'columns'> {
   readonly questions: QuestionSet;

@@ -6,9 +6,9 @@ import { isRecord, unwrapRecord } from '../own-records.js';
 import { readRows } from '../read.js';
 import type { LabelRecord } from '../record.js';
 import type { Row } from '../row.js';
+import { spoolFolderOf } from '../table.js';
 import type { Destination } from './destination.js';
 import { Spool } from './spool.js';
-import { spoolFolderOf } from '../table.js';
 import { isAmong, openTarget, partialPathOf, stemOf, type Target, targetOf } from './target.js';
 
 /** How to know a row again in the old retry-later file, when a run covers only some of the rows listed there. */

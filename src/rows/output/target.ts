@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import { ClassifyqError, codeOf, StoppedError, UsageError } from '../../errors.js';
-import { type Destination, fileDestination, standardOutput, streamDestination } from './destination.js';
 import { causeOf } from '../file-errors.js';
+import { type Destination, fileDestination, standardOutput, streamDestination } from './destination.js';
 
 const STANDARD_OUTPUT = /^(?:-|\/dev\/stdout|\/dev\/fd\/1|\/proc\/self\/fd\/1)$/;
 const DESCRIPTOR = /^\/(?:dev\/stderr|dev\/fd\/\d+|proc\/self\/fd\/\d+)$/;

@@ -7,7 +7,7 @@ import {
   parquetSchema,
   type SchemaElement,
 } from 'hyparquet';
-import { compressors as standard, decompressLz4Raw } from 'hyparquet-compressors';
+import { decompressLz4Raw, compressors as standard } from 'hyparquet-compressors';
 import { UsageError } from '../../errors.js';
 import type { Reading } from '../input/reading.js';
 import { inBatches } from '../input/subset.js';

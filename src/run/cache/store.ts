@@ -2,9 +2,8 @@ import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import type Libsql from 'libsql';
+import { type Env, variable } from '../../env.js';
 import { ClassifyqError, codeOf, messageOf, StoppedError, UsageError } from '../../errors.js';
-import type { Env } from '../../providers/http.js';
-import { variable } from '../../providers/target.js';
 import { userCacheFolder } from '../cache-folder.js';
 import { sleep } from '../sleep.js';
 

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import type { Env } from '../../providers/http.js';
+import type { Env } from '../../env.js';
 import { ageInMs } from '../options.js';
 import { FORMAT_VERSION, Store, storePath } from './store.js';
 

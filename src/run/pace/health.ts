@@ -2,8 +2,8 @@ import { duration } from '../../text.js';
 import { type Halt, stopFailure } from '../halt.js';
 import type { Failure, Model, Outcome, Request } from '../model.js';
 import type { Notify } from '../options.js';
-import type { Pacer } from './pacer.js';
 import { atMost, sleep, Trigger } from '../sleep.js';
+import type { Pacer } from './pacer.js';
 
 export interface HealthOptions {
   readonly pacer: Pacer;

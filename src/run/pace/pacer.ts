@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
-import { ConcurrencyLimit } from './concurrency-limit.js';
 import type { Halt } from '../halt.js';
 import { failed, HALTED, type Model, type Outcome, type Request } from '../model.js';
+import { ConcurrencyLimit } from './concurrency-limit.js';
 import { RateLimit } from './rate-limit.js';
 
 export interface PacerOptions {

@@ -1,9 +1,9 @@
 import { duration } from '../../text.js';
 import { type Halt, stopFailure } from '../halt.js';
-import { type Health, isTransient, LONGEST_OUTAGE_MS, type Probe } from './health.js';
 import { addUsage, FREE, failed, HALTED, type Model, type Outcome, type Request } from '../model.js';
 import type { Notify } from '../options.js';
 import { sleep } from '../sleep.js';
+import { type Health, isTransient, LONGEST_OUTAGE_MS, type Probe } from './health.js';
 
 export interface RetryOptions {
   readonly attempts: number;

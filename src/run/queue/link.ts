@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Queue } from 'bullmq';
 import { type ChainableCommander, Redis } from 'ioredis';
+import { variable } from '../../env.js';
 import { codeOf, messageOf, StoppedError, UsageError } from '../../errors.js';
-import { variable } from '../../providers/target.js';
+import { VERSION } from '../../version.js';
 import type { Settings } from '../options.js';
 import { atMost, unlessAborted } from '../sleep.js';
-import { type Batch, type Call, type Envelope, type Reply, VERSION } from './protocol.js';
+import { type Batch, type Call, type Envelope, type Reply } from './protocol.js';
 
 const RECONNECT_MS = 500;
 const CONNECT_MS = 10_000;

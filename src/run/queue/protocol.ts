@@ -1,11 +1,7 @@
 import { hash } from 'node:crypto';
-import { createRequire } from 'node:module';
 import type { Outcome, Request, WireQuestion } from '../model.js';
 import type { Notify } from '../options.js';
 import type { Price, Seat, SeatRequest } from '../seat.js';
-
-/** Only a `label` and a worker of the same version work together. */
-export const { version: VERSION } = createRequire(import.meta.url)('../../../package.json') as { version: string };
 
 /** How long Redis keeps rows and answers that nobody collects. */
 export const KEPT_MS = 24 * 3_600_000;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { UsageError } from '../../errors.js';
 import { accountOf, isLocal, needsKey, type Prefix, SERVICES } from '../../providers/target.js';
+import { VERSION } from '../../version.js';
 import { Halt } from '../halt.js';
 import { openTracing } from '../open-tracing.js';
 import { type Settings, settle } from '../options.js';
@@ -11,7 +12,7 @@ import { type Crew, directOf, openSeat, refusalOf } from './desk.js';
 import { Gate } from './gate.js';
 import { Link } from './link.js';
 import type { WorkerOptions } from './open-worker.js';
-import { type Envelope, type Invitation, type Reply, VERSION } from './protocol.js';
+import { type Envelope, type Invitation, type Reply } from './protocol.js';
 import { Shift } from './shift.js';
 
 const CHECK_MS = 5000;
