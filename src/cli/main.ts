@@ -6,6 +6,9 @@ import { addCommands } from './program.js';
 // A reader that has gone is noticed by the write that fails.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+// With memory to spare, V8 lets garbage grow to four times the live heap. Set late, as it slows the loading of modules.
+setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=30'), 500).unref();
+
 const program = new Command('classifyq')
   .description('Label every row of a file by asking a decision model typed questions.')
   .version(VERSION)
