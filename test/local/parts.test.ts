@@ -4,6 +4,9 @@ import { piecesOf } from '../../src/local/tokens.js';
 import { calibrate, calibrated } from '../../src/local/trained/calibrate.js';
 import { dot, softmax } from '../../src/local/vectors.js';
 import { toDegree, toStatement } from '../../src/local/zero-shot/grammar.js';
+import { wordingOf } from '../../src/local/zero-shot/statements.js';
+import { parseQuestions } from '../../src/questions/load.js';
+import { toWire } from '../../src/questions/wire.js';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const noPause = async (): Promise<void> => {};
@@ -66,4 +69,12 @@ test.each([
 test('a bare degree takes its quality from the question', () => {
   expect(toDegree('How urgent is it?', 'high')).toBe('it is very urgent.');
   expect(toDegree('How urgent is it?', 'on fire')).toBeUndefined();
+});
+
+test('a placeholder becomes words, and other text in backticks stays', () => {
+  const { questions } = parseQuestions(
+    'questions: {q: {kind: noul, instructions: "Does {{ sql_query }} use `DROP`?"}}',
+  );
+  const statementFor = (isOneText: boolean): string => wordingOf(toWire(questions[0]!), isOneText).statement;
+  expect([statementFor(true), statementFor(false)]).toEqual(['This text uses `DROP`.', 'The sql query uses `DROP`.']);
 });

@@ -45,7 +45,7 @@ export class Layers {
     return { bytes: graph.op('QuantizeLinear', [graph.op('Div', [input, scales]), this.#step, this.#zero]), scales };
   }
 
-  /** The product with a layer's weights. Its bias is left to the fused operator that follows. */
+  /** The product with a layer's weights, without its bias. */
   project(name: string, input: Quantized): Value {
     const { graph } = this;
     const tensor = this.weights.tensor(`${name}.weight`);
@@ -80,18 +80,9 @@ export class Layers {
     });
   }
 
-  /** `normalize(skip + dense(input))`. */
+  /** Not the runtime's fused SkipLayerNormalization, which is several times slower than these parts. */
   residual(names: { dense: string; norm: string }, input: Value, skip: Value): Value {
-    const weights = [`${names.norm}.weight`, `${names.norm}.bias`, `${names.dense}.bias`].map((name) =>
-      this.floats(name),
-    );
-    return this.graph.fused(
-      'SkipLayerNormalization',
-      [this.project(names.dense, this.quantize(input)), skip, ...weights],
-      {
-        epsilon: { float: this.config.layer_norm_eps },
-      },
-    );
+    return this.normalize(names.norm, this.graph.op('Add', [this.dense(names.dense, this.quantize(input)), skip]));
   }
 
   feedForward(layer: string, input: Value): Value {

@@ -28,9 +28,12 @@ const MOST_WORDS_IN_A_NAME = 3;
 
 /** `isOneText` says that the state has a single field, which the model then sees without its name. */
 export function wordingOf(question: WireQuestion, isOneText: boolean): Wording {
-  const { type, instructions, options } = question;
+  const { type, instructions, options, fields = [] } = question;
   const plain = (text: string): string =>
-    text.replace(/(?:\bthe )?`([^`]+)`/gi, (_, name: string) => (isOneText ? 'this text' : `the ${inWords(name)}`));
+    text.replace(/(?:\bthe )?`([^`]+)`/gi, (quoted, name: string) => {
+      if (!fields.includes(name)) return quoted;
+      return isOneText ? 'this text' : `the ${inWords(name)}`;
+    });
   const sentence = (text: string): string =>
     plain(text)
       .trim()
