@@ -17,6 +17,8 @@ export interface GateOptions {
   readonly notify: Notify;
 }
 
+type Pause = readonly [service: string, ms: number];
+
 const DEFAULT_PAUSE_MS = 500;
 const NOTABLE_PAUSE_MS = 10_000;
 // Turns booked far ahead by a run that then ends would hold up the next one.
@@ -30,9 +32,6 @@ local wait = math.max(0, (redis.call('GET', KEYS[1]) or 0) - now)
 if wait <= ${BOOKING_MS} then redis.call('SET', KEYS[1], now + wait + ARGV[1], 'PX', math.ceil(wait + ARGV[1]) + 1000) end
 return math.ceil(wait)`;
 
-const EXTEND_PAUSE = `
-if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], 1, 'PX', ARGV[1]) end`;
-
 /**
  * The limits that runs and workers share, applied to each attempt. BullMQ's own limiter would not do: it counts the jobs
  * of one queue, and neither the requests in them nor their retries.
@@ -41,36 +40,51 @@ export class Gate {
   readonly #link: Link;
   /** The worker's `--concurrency`, over all its lanes. */
   readonly #slots: PQueue;
+  /** By service, on this process's clock. */
+  readonly #pausedUntil = new Map<string, number>();
 
   constructor(link: Link, concurrency = Number.POSITIVE_INFINITY) {
     this.#link = link;
     this.#slots = new PQueue({ concurrency });
   }
 
+  /** Hears of pauses from other workers, so that no attempt has to ask Redis. */
+  listen(): Promise<void> {
+    return this.#link.listen('pauses', ([service, ms]: Pause) => this.#notePause(service, ms));
+  }
+
   gated(model: Model, { service, rates, halt, notify }: GateOptions): Model {
-    const { redis } = this.#link;
     const pauseKey = this.#link.key(`pause:${service}`);
     const throttled = new WeakSet<Request>();
-    let check: Promise<number> | undefined;
-    /** Attempts that start together share one look at Redis. */
-    const readPause = async (): Promise<number> => {
-      const pause = await redis.pttl(pauseKey).finally(() => (check = undefined));
-      if (pause > NOTABLE_PAUSE_MS)
-        notify(`${service} asked for a pause, of which ${duration(pause / 1000)} are left.`, 'warning');
-      if (pause > 0) await sleep(pause, halt.signal);
-      return pause;
+    const pausedFor = (): number => (this.#pausedUntil.get(service) ?? 0) - performance.now();
+    const readEarlierPause = async (): Promise<void> => {
+      const ms = await this.#link.redis.pttl(pauseKey);
+      this.#notePause(service, ms);
+      if (ms > NOTABLE_PAUSE_MS)
+        notify(`${service} asked for a pause, of which ${duration(ms / 1000)} are left.`, 'warning');
     };
+    let earlierPause: Promise<void> | undefined;
 
     const send = async (request: Request): Promise<Outcome> => {
-      do for (const [name, rate] of Object.entries(rates())) await this.#takeTurn(name, rate, halt);
-      while ((await (check ??= readPause())) > 0 && !halt.failure);
+      await (earlierPause ??= readEarlierPause());
+      do {
+        if (pausedFor() > 0) await sleep(pausedFor(), halt.signal);
+        for (const [name, rate] of Object.entries(rates())) if (rate) await this.#takeTurn(name, rate, halt);
+      } while (pausedFor() > 0 && !halt.failure);
       if (halt.failure) return failed(request, HALTED);
       const outcome = await model.ask(request);
       // A request that is throttled again may be refused for its own sake, which should not hold up the others.
       if (outcome.failure?.action === 'throttled' && !throttled.has(request)) {
         throttled.add(request);
-        const pause = Math.ceil(outcome.failure.retryAfterMs ?? DEFAULT_PAUSE_MS);
-        if (pause > 0 && pause <= LONGEST_OUTAGE_MS) await redis.eval(EXTEND_PAUSE, 1, pauseKey, pause);
+        const ms = Math.ceil(outcome.failure.retryAfterMs ?? DEFAULT_PAUSE_MS);
+        if (ms > Math.max(0, pausedFor()) && ms <= LONGEST_OUTAGE_MS) {
+          this.#notePause(service, ms);
+          const pause = JSON.stringify([service, ms] satisfies Pause);
+          // A pause that cannot be shared is no reason to keep the outcome waiting.
+          this.#link
+            .transact((commands) => commands.set(pauseKey, 1, 'PX', ms).publish(this.#link.key('pauses'), pause))
+            .catch(() => {});
+        }
       }
       return outcome;
     };
@@ -83,8 +97,11 @@ export class Gate {
     };
   }
 
-  async #takeTurn(name: string, rate: number | undefined, halt: Halt): Promise<void> {
-    if (!rate) return;
+  #notePause(service: string, ms: number): void {
+    this.#pausedUntil.set(service, Math.max(this.#pausedUntil.get(service) ?? 0, performance.now() + ms));
+  }
+
+  async #takeTurn(name: string, rate: number, halt: Halt): Promise<void> {
     for (let wait = Number.POSITIVE_INFINITY; wait > BOOKING_MS && !halt.failure; ) {
       wait = (await this.#link.redis.eval(TAKE_TURN, 1, this.#link.key(`turn:${name}`), 1000 / rate)) as number;
       if (wait > 0) await sleep(wait, halt.signal);

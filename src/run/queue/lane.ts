@@ -25,6 +25,7 @@ export interface LaneOptions {
 
 const ROUND_MS = 1000;
 const GATHER_MS = 5;
+const LEISURE_MS = 100;
 // Just within the time that a run gives its requests to land.
 const LANDING_MS = 9500;
 const RENEWAL_MS = 30_000;
@@ -65,7 +66,7 @@ export class Lane {
 
   send(request: Request): Promise<Report> {
     const id = String(this.#nextId++);
-    if (this.#unsent.push(id) === 1) this.#guard(sleep(GATHER_MS).then(() => this.#enqueue()));
+    if (this.#unsent.push(id) === 1) this.#guard(this.#gather().then(() => this.#enqueue()));
     return new Promise((resolve) => this.#open.set(id, { request, resolve }));
   }
 
@@ -103,6 +104,14 @@ export class Lane {
     );
     if (!isRegistered || this.#ending) return this.end();
     this.#turnout.listeners = await link.call({ kind: 'serve', lane: this.#id, ...terms() }, this.#id);
+  }
+
+  /** While workers have plenty, waiting for a fuller job costs nothing. */
+  async #gather(): Promise<void> {
+    const deadline = performance.now() + LEISURE_MS;
+    const hasPlenty = (): boolean => this.#open.size - this.#unsent.length > this.#turnout.room;
+    do await sleep(GATHER_MS);
+    while (hasPlenty() && this.#unsent.length < this.#turnout.jobSize && performance.now() < deadline);
   }
 
   async #enqueue(): Promise<void> {
@@ -159,7 +168,7 @@ export class Lane {
   async #forgetCollected(): Promise<void> {
     const { link } = this.#options;
     const { rows, reports } = link.keysOf(this.#id);
-    await sleep(GATHER_MS);
+    await sleep(LEISURE_MS);
     const ids = this.#collected.splice(0);
     await committed();
     await link.transact((commands) => commands.hdel(rows, ...ids).hdel(reports, ...ids));

@@ -20,7 +20,7 @@ import {
 const LOCK_MS = 10_000;
 const STALL_CHECK_MS = 5000;
 const IDLE_SECONDS = 0.2;
-const GATHER_MS = 3;
+const GATHER_MS = 10;
 
 /** One worker's part in one lane. It takes a job whenever it has room, so a slow row holds back no other. */
 export class Shift {

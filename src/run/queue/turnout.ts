@@ -6,7 +6,7 @@ const REMEMBERED_ROUNDS = 3;
 const WARNING_ROUNDS = 5;
 const PATIENT_ROUNDS = 60;
 const SMALLEST_JOB = 4;
-const LARGEST_JOB = 64;
+const LARGEST_JOB = 128;
 
 /** Who replies to a lane's invitations, in rounds of a second. It sizes the lane by them, and stops a run that has nobody. */
 export class Turnout {
@@ -23,14 +23,19 @@ export class Turnout {
     this.#options = options;
   }
 
-  /** What the workers can hold, as much again waiting, and what is on its way there and back. */
-  get capacity(): number {
-    return this.#serving().reduce((sum, { capacity = 0 }) => sum + 2 * capacity, this.#reportsLastRound / 4);
+  /** How many requests the workers can hold. */
+  get room(): number {
+    return this.#serving().reduce((sum, { capacity = 0 }) => sum + capacity, 0);
   }
 
-  /** About a twentieth of a second of one worker's time. */
+  /** What the workers can hold, as much again waiting, and what is on its way there and back. */
+  get capacity(): number {
+    return 2 * this.room + this.#reportsLastRound / 2;
+  }
+
+  /** About a fifth of a second of one worker's time. */
   get jobSize(): number {
-    const size = Math.round(this.#reportsLastRound / Math.max(1, this.#serving().length) / 20);
+    const size = Math.round(this.#reportsLastRound / Math.max(1, this.#serving().length) / 5);
     return Math.min(LARGEST_JOB, Math.max(SMALLEST_JOB, size));
   }
 

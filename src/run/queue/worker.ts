@@ -44,10 +44,11 @@ class Dispatcher {
   }
 
   async run(offered: string): Promise<void> {
-    const { link, settings, localModels } = this.#crew;
+    const { link, gate, settings, localModels } = this.#crew;
     const { signal, notify, timeoutMs } = settings;
     // Downloads happen now, and never because of a call.
     for (const model of localModels) await this.#describe({ judge: { model }, questions: [], hasStandIn: false });
+    await gate.listen();
     await link.listen('calls', (call: Envelope) => void this.#reply(call).catch(() => {}));
     notify(`Worker ${this.#name} is serving ${offered} on ${link.name}.`, 'info');
     for (let wasUp = true; !signal?.aborted; await sleep(CHECK_MS, signal)) {
