@@ -24,10 +24,17 @@ export function addWorker(program: Command): void {
   addRetryFlags(addPaceFlags(command))
     .addHelpText('after', EXAMPLES)
     .action(async ({ model: models, ...flags }: WorkerOptions & Voice & { model?: string[] }) => {
+      const onNotice = notifier(flags);
+      let download: string | undefined;
+      // A worker's output is a log, which gets only the first line of a download.
+      const onDownload = (text: string | undefined): void => {
+        if (text && !download) onNotice(text, 'info');
+        download = text;
+      };
       const interruption = new Interruption();
       interruption.listen(
         'Stopping: finishing the requests that this worker holds. Press Ctrl-C again to quit at once.',
       );
-      await worker({ ...flags, models, signal: interruption.signal, onNotice: notifier(flags) });
+      await worker({ ...flags, models, signal: interruption.signal, onNotice, onDownload });
     });
 }

@@ -5,6 +5,7 @@ import { Workdir } from '../helpers/cli.js';
 import { KEY, noul, PRICE_PER_TOKEN, refusal } from '../helpers/fake-service.js';
 import { freePort, hasRedis, RedisServer } from '../helpers/redis.js';
 import { ONE_QUESTION, setUp, THREE_QUESTIONS, textRows, until } from '../helpers/setup.js';
+import { tinyEncoder, writeFiles } from '../local/tiny-encoder.js';
 import { holdReplies, setUpFleet, startWorker } from './fleet.js';
 
 const JURY = `questions:
@@ -43,6 +44,17 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     const { records } = await direct.label(`--cache-dir ${work.path('cache')}`);
     expect(records.map(({ cached }) => cached)).toEqual([true, true, true]);
     expect(service.totals.requests).toBe(3);
+  });
+
+  test('gets the answers of a direct run from a local model', async () => {
+    const questions =
+      'questions:\n  topic: {kind: choice, instructions: What is it about?, criteria: [billing, other]}';
+    const { worker, label, direct, work } = await setUpFleet(textRows(80), questions);
+    const model = `-m local:${writeFiles(work.path('tiny'), tinyEncoder())}`;
+    await worker(model);
+    const [queued, alone] = await Promise.all([label(model), direct.label(model)]);
+    expect(queued.records, queued.stderr).toHaveLength(80);
+    expect(queued.stdout).toBe(alone.stdout);
   });
 
   test('retries in the worker, counts each attempt, and asks a failed row again in the next run', async () => {

@@ -41,6 +41,7 @@ interface Tab {
 
 const MAYBE_BILLED: Usage = { input_tokens: 0, output_tokens: 0, cost: null };
 const LEAST_BACKLOG = 4;
+const RECENT_MS = 2000;
 // Longer than the wait between two checks on a service that is down.
 const OUTAGE_MS = 20_000;
 const HANDED_BACK: Failure = { kind: 'unknown', action: 'fail', message: 'The request was handed back.' };
@@ -61,6 +62,8 @@ export class Desk {
   readonly #counts = { untried: 0, inFlight: 0, tried: 0, closed: 0 };
   #model: Model | undefined;
   #downUntil = 0;
+  /** How many requests it has closed lately. */
+  #recent = 0;
 
   constructor(invitation: Invitation, crew: Crew, halt: Halt, onProgress: () => void) {
     this.invitation = invitation;
@@ -74,7 +77,9 @@ export class Desk {
   }
 
   get capacity(): number {
-    return this.#model?.capacity() ?? 0;
+    const most = this.#model?.capacity() ?? 0;
+    // A local model takes any number of rows at once, and would sit on minutes of work while other machines are idle.
+    return isLocal(this.invitation.request.judge.model) ? Math.min(most, 2 * LEAST_BACKLOG + this.#recent) : most;
   }
 
   /** It holds little more than it is working on, which leaves the rest to other workers. */
@@ -113,6 +118,8 @@ export class Desk {
       void (this.#model as Model).ask(request).then(handBack);
     });
     this.#move(request, 'closed');
+    this.#recent++;
+    setTimeout(() => this.#recent--, RECENT_MS).unref();
     const isStopped = outcome.failure?.action === 'stop';
     if (isStopped) this.#halt.stop(outcome.failure);
     return {

@@ -132,7 +132,7 @@ class Dispatcher {
 }
 
 /** In words. */
-function offeredBy({ env }: Settings, localModels: readonly string[]): string {
+function offeredBy({ env, sendFlags, notify }: Settings, localModels: readonly string[]): string {
   const hosted = localModels.find((model) => !isLocal(model));
   if (hosted !== undefined) {
     throw new UsageError(
@@ -144,5 +144,7 @@ function offeredBy({ env }: Settings, localModels: readonly string[]): string {
   if (services.length + localModels.length === 0) {
     throw new UsageError('This worker has nothing to serve. Set a key such as ORQ_API_KEY, or add -m local.');
   }
+  if (services.length === 0 && sendFlags.length > 0)
+    notify(`A local model sends no requests, so this worker ignores ${sendFlags.join(', ')}.`, 'warning');
   return [...localModels, ...services].join(', ');
 }
