@@ -50,7 +50,8 @@ export class Link {
       }
     });
     for (const connection of this.#connections) {
-      connection.setMaxListeners(0);
+      // Each lane adds listeners. BullMQ adds to the limit, so 0 would not lift it.
+      connection.setMaxListeners(Number.POSITIVE_INFINITY);
       connection.on('error', () => {}).on('close', () => this.breaks++);
     }
   }
