@@ -10,7 +10,12 @@ export class SimulatedClock {
   readonly #timers: Timer[] = [];
   readonly #real = { setTimeout, clearTimeout, performance };
 
-  constructor() {
+  readonly #stallMs: number;
+  #stalledUntil = 0;
+
+  /** A busy machine stalls for up to `stallMs` at a time. */
+  constructor(stallMs = 0) {
+    this.#stallMs = stallMs;
     Object.assign(globalThis, {
       setTimeout: (run: () => void, ms: number) => this.#add({ at: this.now + Math.max(1, Math.floor(ms)), run }),
       clearTimeout: (timer?: Timer) => timer && (timer.run = undefined),
@@ -24,10 +29,11 @@ export class SimulatedClock {
       await new Promise((drained) => process.nextTick(drained));
       if ((this.#timers.at(-1)?.at ?? Number.POSITIVE_INFINITY) > end) break;
       const { at, run } = this.#timers.pop() as Timer;
-      this.now = at;
+      if (at > this.#stalledUntil + this.#stallMs) this.#stalledUntil = at + this.#stallMs * Math.random();
+      this.now = Math.max(at, this.now, this.#stalledUntil);
       run?.();
     }
-    this.now = end;
+    this.now = Math.max(end, this.now);
   }
 
   restore(): void {

@@ -6,12 +6,22 @@ const UNREACHABLE: Failure = { kind: 'api_connection', action: 'unreachable', me
 const rowOf = ({ state }: { state: string }): number => Number(/row (\d+)/.exec(state)?.[1]);
 
 describe('on a simulated clock, the controller', () => {
-  test('runs 3,200 rows at the published limit, with few 429s', async () => {
-    const run = await simulate({ seconds: 99, rows: 3200, latencyMs: 250, limit: () => 80, retryAfterMs: 1000 });
-    expect(run).toMatchObject({ answered: 3200, failed: 0 });
-    expect(3200 / run.endedAtSecond).toBeGreaterThan(0.95 * 80);
-    expect(run.refused).toBeLessThan(0.03 * 3200);
-  });
+  test.each([0, 60])(
+    'runs at the published limit with few 429s, on a machine that stalls for %i ms',
+    async (stallMs) => {
+      const run = await simulate({
+        stallMs,
+        seconds: 99,
+        rows: 3200,
+        latencyMs: 250,
+        limit: () => 80,
+        retryAfterMs: 1000,
+      });
+      expect(run).toMatchObject({ answered: 3200, failed: 0 });
+      expect(3200 / run.endedAtSecond).toBeGreaterThan(0.95 * 80);
+      expect(run.refused).toBeLessThan(0.03 * 3200);
+    },
+  );
 
   const cases = [5, 80, 500].flatMap((limit) =>
     [50, 2000].flatMap((ms) => [1000, undefined].map((wait) => [limit, ms, wait] as const)),

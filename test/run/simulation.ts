@@ -18,6 +18,7 @@ export interface Scenario {
   readonly workers?: number;
   readonly whenFull?: Failure;
   readonly fault?: (request: Request, second: number, random: number) => Failure | undefined;
+  readonly stallMs?: number;
   readonly rows?: number;
   readonly concurrency?: number;
   readonly rate?: number;
@@ -45,7 +46,7 @@ const wait = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(
 
 /** Runs the real retry, health and pacing code against a modelled service, on a simulated clock. */
 export async function simulate(scenario: Scenario, seed = 1): Promise<Simulated> {
-  const clock = new SimulatedClock();
+  const clock = new SimulatedClock(scenario.stallMs);
   const { random } = Math;
   Math.random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
   const tally = { failed: 0, refused: 0, mostInFlight: 0, endedAtSecond: 0, sentAt: [] as number[] };

@@ -2,6 +2,7 @@ const FIRST = 10;
 const MOST = 2048;
 const FEWEST_SAMPLES = 10;
 const LONGEST_REST = 32;
+const SLOW_ROUND_MS = 700;
 
 /**
  * Finds how many requests a service can take at once. It works in rounds of about one request for each slot. After a
@@ -70,7 +71,8 @@ export class ConcurrencyLimit {
       const gained = ((1 + added) * before.latency) / latency - 1;
       if (gained < added / 4) return this.#retreat(before.limit, 1.5);
       this.#nextRest = 1;
-      this.#step = Math.min(2, this.#step ** 1.3);
+      // With slow rounds, doubling alone would take half a minute to reach a high limit.
+      this.#step = Math.min(latency > SLOW_ROUND_MS && gained > added * 0.7 ? 4 : 2, this.#step ** 1.5);
     }
     if (latency > 3 * this.#bestLatency && this.limit > FIRST) {
       // If the service is merely slower than it was, the next steps up will show it.

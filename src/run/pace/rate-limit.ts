@@ -35,7 +35,7 @@ const STRETCHES_BETWEEN_PLATEAUS = 6;
 // Most services let about a second's allowance be spent at once.
 const BURST_MS = 1000;
 // Lets a timer that fires late be made up for.
-const SLACK_MS = 10;
+const SLACK_MS = 100;
 const UNLIMITED: Course = { rate: Number.POSITIVE_INFINITY, patience: FIRST_PATIENCE_MS, isPlateau: false };
 
 /**
@@ -73,7 +73,7 @@ export class RateLimit {
     this.#strays.noteSent();
     this.#lastSentAt = now;
     const perSecond = Math.min(this.#ceiling, rateOn(this.#course, now - this.#resumeAt));
-    this.#nextAt = (this.#nextAt < now - SLACK_MS ? now : this.#nextAt) + 1000 / perSecond;
+    this.#nextAt = (this.#nextAt < Math.max(now - SLACK_MS, this.#resumeAt) ? now : this.#nextAt) + 1000 / perSecond;
   }
 
   noteAnswered(): void {
