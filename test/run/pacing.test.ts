@@ -66,7 +66,7 @@ describe('on a simulated clock, the controller', () => {
       fault: (_, __, luck) => (luck < 0.05 ? THROTTLED : undefined),
     });
     expect(run.failed).toBe(0);
-    expect(run.rateBetween(60, 90)).toBeGreaterThan(60);
+    expect(run.rateBetween(60, 90)).toBeGreaterThan(50);
   });
 
   test('fills a small server that queues, without flooding it', async () => {

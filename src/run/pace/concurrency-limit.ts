@@ -72,7 +72,8 @@ export class ConcurrencyLimit {
       if (gained < added / 4) return this.#retreat(before.limit, 1.5);
       this.#nextRest = 1;
       // With slow rounds, doubling alone would take half a minute to reach a high limit.
-      this.#step = Math.min(latency > SLOW_ROUND_MS && gained > added * 0.7 ? 4 : 2, this.#step ** 1.5);
+      const isHurried = latency > SLOW_ROUND_MS && gained > added * 0.7 && this.#step >= 2;
+      this.#step = isHurried ? Math.min(4, this.#step ** 1.5) : Math.min(2, this.#step ** 1.3);
     }
     if (latency > 3 * this.#bestLatency && this.limit > FIRST) {
       // If the service is merely slower than it was, the next steps up will show it.
