@@ -31,6 +31,7 @@ describe('a table as people save it gives the rows of the clean one', () => {
     ['no last newline', CLEAN.trimEnd()],
     ['empty rows', `\n${CLEAN.replace('2,', '\n,\n2,')}\n\n`],
     ['a title', `Tickets of March\n\n${CLEAN}`],
+    ['a title right above the header', `Tickets\n${CLEAN}`],
     ['a title as a spreadsheet saves it', `Tickets of March,\n,\n${CLEAN}`],
     ['spaces around names', CLEAN.replace('id,text', ' id , text ')],
     ['a space after each comma', CLEAN.replace(/^(\w+),/gm, '$1, ')],
@@ -59,6 +60,16 @@ test.each([
   ['mood (good|bad)', 'Fine'],
 ])('one column named %s with the one row %s', async (name, text) => {
   expect(await valuesIn('a.csv', `${name}\n${text}\n`)).toEqual([{ [name]: text }]);
+});
+
+test.each([',', ';'])('a title that may as well name the only column is refused, with both ways out', async (mark) => {
+  const lines = [`Smith${mark}John`, `Doe${mark}Jane`];
+  const content = `name\n${lines.join('\n')}\n`;
+  await expect(read('a.csv', content)).rejects.toThrow(
+    new RegExp(`a.csv:2: this line may be a header.*--delimiter '${mark}' if it is the header, or --delimiter tab`),
+  );
+  expect(await valuesIn('a.csv', content, { delimiter: mark })).toEqual([{ Smith: 'Doe', John: 'Jane' }]);
+  expect(await valuesIn('a.csv', content, { delimiter: 'tab' })).toEqual(lines.map((name) => ({ name })));
 });
 
 test('quotes in an unquoted cell and line breaks in a quoted one are text', async () => {
@@ -93,6 +104,16 @@ test.each(['', '9,"quoted, later"\n', '9,a nail of 5"\n'])(
       expect.stringContaining('line 2: a quote opens here'),
     ]);
     expect(rows).toHaveLength(end ? 20_002 : 20_001);
+  },
+);
+
+test.each(['Hi John,\nThanks, that works.\nBest,\nJane', 'Jane Doe,\n12 High St,\nLeeds,\nUK'])(
+  'a cell with a comma on each line is not taken for rows',
+  async (text) => {
+    expect(await valuesIn('a.csv', `text,label\n"${text}",good\nFine,bad\n`)).toEqual([
+      { text, label: 'good' },
+      { text: 'Fine', label: 'bad' },
+    ]);
   },
 );
 

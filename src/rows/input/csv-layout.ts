@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { CsvSplitter, type CsvSyntax, NO_DELIMITER } from './csv-records.js';
-import { filledWidth, findHeader } from './header.js';
+import { filledWidth, findHeader, isHeaderLike, isLikeRows } from './header.js';
 
 const SAMPLE_RECORDS = 100;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n]|$)/i;
@@ -15,10 +15,12 @@ export interface CsvLayout extends CsvSyntax {
   readonly splitsNoRow: boolean;
   readonly hasTitle: boolean;
   readonly hasRows: boolean;
+  /** Whether the title may as well name a lone column, of which the header is the first row. */
+  readonly mayBeOneColumn: boolean;
 }
 
 /** Works out a table's delimiter and header from its first lines. */
-export function layoutOf(start: string, given: string | undefined, likeliest: ',' | '\t'): CsvLayout {
+export function layoutOf(start: string, name: string, given: string | undefined, likeliest: ',' | '\t'): CsvLayout {
   const declared = SEPARATOR_LINE.exec(start)?.[1];
   const sample = start.replace(SEPARATOR_LINE, '');
   const stated = given === undefined ? declared : delimiterNamed(given);
@@ -30,7 +32,16 @@ export function layoutOf(start: string, given: string | undefined, likeliest: ',
     )
     .filter(({ delimiter, splitsNoRow }) => delimiter === likeliest || !splitsNoRow)
     .sort((a, b) => b.steadiness - a.steadiness || b.header.length - a.header.length);
+  if (best?.mayBeOneColumn) throw titleOrColumn(name, best);
   return best ?? tryDelimiter(sample, NO_DELIMITER);
+}
+
+function titleOrColumn(name: string, { headerLine, delimiter }: CsvLayout): UsageError {
+  const [splitting, absent] = delimiter === '\t' ? ['tab', "'|'"] : [`'${delimiter}'`, 'tab'];
+  return new UsageError(
+    `${name}:${headerLine}: this line may be a header below a title, or a row of a file with one column. ` +
+      `Add --delimiter ${splitting} if it is the header, or --delimiter ${absent} to keep each line whole.`,
+  );
 }
 
 function delimiterNamed(name: string): string {
@@ -47,6 +58,7 @@ function tryDelimiter(sample: string, delimiter: string, isSpaced: boolean = fal
   const found = findHeader(rows);
   const position = isOneColumn(rows, first, found) ? first : found;
   const header = rows[position] ?? [];
+  const titles = rows.slice(first, position);
   const body = rows.slice(position + 1).filter((cells) => filledWidth(cells) > 0);
   const looksSpaced = header[1]?.[0] === ' ' && body.every(([, second]) => !second || second[0] === ' ');
   if (looksSpaced && !isSpaced && delimiter !== '\t') return tryDelimiter(sample, delimiter, true);
@@ -62,7 +74,12 @@ function tryDelimiter(sample: string, delimiter: string, isSpaced: boolean = fal
     splitsNoRow: body.length > 0 && body.every((cells) => cells.length === 1),
     hasTitle: position > first,
     hasRows: body.length > 0,
+    mayBeOneColumn: isHeaderLike(titles[0] ?? []) && titles.every(isLoneCell) && isLikeRows(header, body),
   };
+}
+
+function isLoneCell(cells: readonly string[]): boolean {
+  return cells.length === 1 && filledWidth(cells) === 1;
 }
 
 /** Sentences with commas under one name look like a table under a title, but for the spaces after their commas. */

@@ -70,9 +70,11 @@ export class CsvSplitter {
     yield this.#unquoted(records);
   }
 
-  /** Whether each line would be a whole row if quotes meant nothing. */
+  /** Whether each line would be a whole row if quotes meant nothing. In prose, a comma has a space or nothing after it. */
   areRows(lines: readonly string[]): boolean {
-    return lines.every((line) => line[0] !== this.delimiter && line.split(this.delimiter).length === this.width);
+    const rows = lines.map((line) => this.#split(line));
+    if (!rows.every((cells) => cells[0] !== '' && cells.length === this.width)) return false;
+    return rows.filter(([, ...rest]) => rest.some((cell) => /^\S/.test(cell))).length > rows.length / 2;
   }
 
   #endOfRecord(text: string, start: number): number | 'open' | 'broken' {

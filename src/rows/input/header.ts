@@ -73,6 +73,12 @@ export function isHeaderLike(cells: readonly string[]): boolean {
   return cells.filter((cell) => NAME.test(cell.trim())).length > cells.length / 2;
 }
 
+/** Whether most rows have names in the same places as a supposed header, which may then be one of them. */
+export function isLikeRows(header: readonly string[], body: readonly (readonly string[])[]): boolean {
+  const shapeOf = (cells: readonly string[]): string => cells.map((cell) => NAME.test(cell.trim())).join();
+  return body.filter((cells) => shapeOf(cells) === shapeOf(header)).length > body.length / 2;
+}
+
 /** The number of cells up to the last that is not empty. */
 export function filledWidth(cells: readonly string[]): number {
   return cells.findLastIndex((cell) => !isBlank(cell)) + 1;

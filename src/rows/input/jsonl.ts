@@ -2,14 +2,10 @@ import { messageOf } from '../../errors.js';
 import { endOfString } from '../exact-json.js';
 import { isTooDeep, MAX_NESTING } from '../limits.js';
 import { Row } from '../row.js';
-import { isBlank, linesOf, type Text } from './lines.js';
+import { rowPerLine, type Text } from './lines.js';
 
 export function readJsonl(text: Text): AsyncGenerator<Row[]> {
   return rowPerLine(text, (line, number) => jsonRow(line, text.name, number));
-}
-
-export function readPlainText(text: Text): AsyncGenerator<Row[]> {
-  return rowPerLine(text, (line) => Row.of({ text: line }));
 }
 
 /** The row that some JSON text holds, or an unreadable one that says where and why. */
@@ -42,14 +38,4 @@ function outsideStrings(json: string, change: (text: string) => string): string 
     changed += json.slice(quote, at);
   }
   return changed + change(json.slice(at));
-}
-
-async function* rowPerLine(text: Text, toRow: (line: string, number: number) => Row): AsyncGenerator<Row[]> {
-  for await (const { firstLine, lines } of linesOf(text)) {
-    const rows: Row[] = [];
-    lines.forEach((line, offset) => {
-      if (!isBlank(line)) rows.push(toRow(line, firstLine + offset));
-    });
-    yield rows;
-  }
 }

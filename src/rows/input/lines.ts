@@ -1,15 +1,10 @@
 import { MAX_ROW_CHARACTERS, rowTooLong } from '../limits.js';
+import type { Row } from '../row.js';
 
 /** Text that is being read, with its name for messages. */
 export interface Text {
   readonly name: string;
   readonly chunks: AsyncIterable<string>;
-}
-
-export interface Lines {
-  /** Counts from 1. */
-  readonly firstLine: number;
-  readonly lines: string[];
 }
 
 const LINE_END = /\r\n?|\n/;
@@ -45,13 +40,18 @@ export async function* blocksOf({ name, chunks }: Text): AsyncGenerator<string> 
   if (pending) yield pending;
 }
 
-export async function* linesOf(text: Text): AsyncGenerator<Lines> {
-  let firstLine = 1;
+/** A row for each line that is not blank. Line numbers count from 1. */
+export async function* rowPerLine(text: Text, toRow: (line: string, number: number) => Row): AsyncGenerator<Row[]> {
+  let number = 0;
   for await (const block of blocksOf(text)) {
     const lines = splitLines(block);
     if (lines.at(-1) === '') lines.pop();
-    yield { firstLine, lines };
-    firstLine += lines.length;
+    const rows: Row[] = [];
+    for (const line of lines) {
+      number++;
+      if (!isBlank(line)) rows.push(toRow(line, number));
+    }
+    yield rows;
   }
 }
 

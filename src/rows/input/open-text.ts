@@ -1,8 +1,9 @@
 import type { InputFormat } from '../formats.js';
+import { Row } from '../row.js';
 import { decode } from './decode.js';
 import type { Input } from './input.js';
-import { readJsonl, readPlainText } from './jsonl.js';
-import { blocksOf, isBlank, splitLines, type Text } from './lines.js';
+import { readJsonl } from './jsonl.js';
+import { blocksOf, isBlank, rowPerLine, splitLines, type Text } from './lines.js';
 import type { ReadOptions } from './options.js';
 import { peek } from './peek.js';
 import type { Reading } from './reading.js';
@@ -47,13 +48,13 @@ export async function checkText(input: Input, format: TextFormat, options: ReadO
 
 async function readAs(format: TextFormat, text: Text, start: string, options: ReadOptions): Promise<Reading> {
   if (format === 'jsonl') return { batches: readJsonl(text) };
-  if (format === 'text') return { columns: ['text'], batches: readPlainText(text) };
+  if (format === 'text') return { columns: ['text'], batches: rowPerLine(text, (line) => Row.of({ text: line })) };
   if (format === 'json') {
     const { readJson } = await import('./json.js');
     return { batches: readJson(text, start.trimStart().startsWith('[')) };
   }
   const [{ layoutOf }, { readCsv }] = await Promise.all([import('./csv-layout.js'), import('./csv.js')]);
-  const layout = layoutOf(start, options.delimiter, format === 'tsv' ? '\t' : ',');
+  const layout = layoutOf(start, text.name, options.delimiter, format === 'tsv' ? '\t' : ',');
   const lineEnd = /^[^\n]*\r\n/.test(start) ? '\r\n' : '\n';
   return { ...readCsv(text, layout), dialect: { delimiter: layout.delimiter, lineEnd } };
 }

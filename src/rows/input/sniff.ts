@@ -26,13 +26,13 @@ export async function sniffFormat(
     throw new UsageError(`${name} does not look like ${hint.toUpperCase()}. Name its format with --input-format.`);
   }
   if (!isJsonHinted && delimiter !== undefined && !isForced) return 'csv';
-  if (hint === 'text') return !isForced && (await isTable(start, '\t')) ? 'tsv' : 'text';
+  if (hint === 'text') return !isForced && (await isTable(start, name, '\t')) ? 'tsv' : 'text';
   const json = sniffJson(lines, hint, isForced);
   if (json) return json;
   if (isJsonHinted) {
     throw new UsageError(`${name} is not JSON: none of its first lines is. Name its format with --input-format.`);
   }
-  if (await isTable(start, undefined)) return 'csv';
+  if (await isTable(start, name, undefined)) return 'csv';
   throw new UsageError(
     `Cannot tell the format of ${name}. Add --input-format text if each line is a row, ` +
       'or --input-format csv if the first line is a header.',
@@ -52,9 +52,9 @@ function sniffJson(lines: readonly string[], hint: InputFormat | undefined, isFo
   return opening.startsWith('{"') || lines.some((line) => /^\s*\{/.test(line) && isJson(line)) ? 'jsonl' : undefined;
 }
 
-async function isTable(start: string, delimiter: string | undefined): Promise<boolean> {
+async function isTable(start: string, name: string, delimiter: string | undefined): Promise<boolean> {
   const [{ layoutOf }, { isHeaderLike }] = await Promise.all([import('./csv-layout.js'), import('./header.js')]);
-  const { header, steadiness, isSpaced } = layoutOf(start, delimiter, ',');
+  const { header, steadiness, isSpaced } = layoutOf(start, name, delimiter, ',');
   const isSentence = isSpaced || header.some((cell) => /^ \S| \S+ \S+ \S+ /.test(cell));
   return header.length > 1 && steadiness > 0.5 && isHeaderLike(header) && !isSentence;
 }
