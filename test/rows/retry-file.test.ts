@@ -10,7 +10,8 @@ const FORMATS = ['jsonl', 'csv', 'tsv', 'xlsx', 'parquet'];
 async function withFailures(output: string): Promise<Setup> {
   const setup = await setUp();
   const lines = [0, 1, 2, 3].map(
-    (n) => `{"text":"=row ${n}\\r\\n","id":123456789012345678${n},"price":1.10,"more":{"n":${n}},"model":null}\n`,
+    (n) =>
+      `{"text":"=row ${n}\\r\\n","id":123456789012345678${n},"price":1.10,"float":3.0,"more":{"n":${n}},"model":null}\n`,
   );
   setup.work.write('rows.jsonl', lines.join(''));
   setup.service.reply = ({ text }) => (/row [13]/.test(text) ? refusal(422, 'No') : undefined);

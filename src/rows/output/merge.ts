@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../../errors.js';
 import type { QuestionSet } from '../../questions/question.js';
-import { type Cell, cellsIn, cellsOf, inertText } from '../cell.js';
+import { type Cell, cellsIn, cellsOf, doubleOf, inertText } from '../cell.js';
 import type { TableFormat } from '../formats.js';
 import type { InputRows } from '../input/source.js';
 import { isRecord, unwrapRecord } from '../own-records.js';
@@ -129,8 +129,6 @@ function tableFile(old: InputRows, spec: MergeSpec & { format: TableFormat }): A
   }));
   const indexColumn = writtenName('row_index', columns) ?? '';
   const hasOurColumns = ours.every(({ position }, at) => position === columns.length - ours.length + at);
-  // Escaping, and the way a header is read, may have changed names and types, but not the cells' text.
-  const textOfCells = (cells: Iterable<Cell>): string => [...cells].map(inertText).filter(Boolean).sort().join('\0');
   const inputColumns = columns.slice(0, hasOurColumns ? -ours.length : firstOwnColumn(columns));
   return {
     indexOf(entry) {
@@ -151,6 +149,12 @@ function tableFile(old: InputRows, spec: MergeSpec & { format: TableFormat }): A
       return { ...table, write: (pairs) => table.write(pairs.map(cellsFor)) };
     },
   };
+}
+
+/** What writing and reading a table leave of a row: names and types may change, and `3.0` may become `3`. */
+function textOfCells(cells: Iterable<Cell>): string {
+  const texts = [...cells].map(inertText).map((text) => String(doubleOf({ digits: text }) ?? text));
+  return texts.filter(Boolean).sort().join('\0');
 }
 
 /** Where the answers begin in a table that was written for other questions. */
