@@ -1,16 +1,16 @@
-import { messageOf, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
 import { type Cell, cellsOf } from '../rows/cell.js';
 import { isObject } from '../rows/exact-json.js';
-import { formatOfPath, INPUT_FORMATS, withoutGzip } from '../rows/formats.js';
-import { decode } from '../rows/input/decode.js';
-import { Input } from '../rows/input/input.js';
-import { isBlank, linesOf } from '../rows/input/lines.js';
+import { formatOfPath, withoutGzip } from '../rows/formats.js';
 import { unwrapRecord } from '../rows/own-records.js';
 import { readRows } from '../rows/read.js';
 import { LabelRecord, type RecordFields } from '../rows/record.js';
 import { Row, type RowSource } from '../rows/row.js';
 import { TableRecords } from './table-records.js';
+
+/** A closing sentence with a flag that `report` lacks. */
+const ADVICE_FOR_LABEL = /\. [A-Z][^.]* --(?:input-format|sheet)\b.*/;
 
 /** A file that `label` wrote, `-` for standard input, or the records themselves. */
 export type Answers = string | Iterable<RecordFields> | AsyncIterable<RecordFields>;
@@ -33,19 +33,15 @@ export async function readAnswers(
     }
     return { isTable: false };
   }
-  const input = new Input(answers);
-  if (formatOfPath(withoutGzip(answers), INPUT_FORMATS) === 'jsonl') {
-    await readJsonl(input, visit);
-    return { isTable: false };
-  }
+  const name = answers === '-' ? 'standard input' : answers;
   const source = await openRows(answers, encoding);
-  const table = source.columns?.length ? new TableRecords(source.columns, questions, input.name) : undefined;
+  const table = source.columns?.length ? new TableRecords(source.columns, questions, name) : undefined;
   let n = 0;
   for await (const rows of source.batches()) {
     for (const row of rows) {
       if (row.error !== undefined) throw damaged(row.error);
       if (table) visit(table.recordOf(row, n++), () => table.inputCells(row));
-      else visit(asRecord(row.value, n++, input.name), () => cellsOf(unwrapRecord(row)));
+      else visit(asRecord(row.value, n++, name), () => cellsOf(unwrapRecord(row)));
     }
   }
   return { isTable: table !== undefined };
@@ -57,29 +53,11 @@ export function takesEncoding(path: unknown): boolean {
 }
 
 export function openRows(path: string, encoding: string | undefined): Promise<RowSource> {
-  return readRows(path === '-' ? [] : [path], {
-    keepRecords: true,
-    encoding: takesEncoding(path) ? encoding : undefined,
+  const options = { keepRecords: true, encoding: takesEncoding(path) ? encoding : undefined };
+  return readRows(path === '-' ? [] : [path], options).catch((error: unknown) => {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(error.message.replace(ADVICE_FOR_LABEL, '. Give a file as classifyq wrote it.'));
   });
-}
-
-// Not through readRows, whose checks before a first request make it take half as long again.
-async function readJsonl(input: Input, visit: Visit): Promise<void> {
-  let n = 0;
-  for await (const { firstLine, lines } of linesOf({ name: input.name, chunks: (await decode(input)).chunks })) {
-    lines.forEach((line, offset) => {
-      if (isBlank(line)) return;
-      // trimStart drops the byte order mark that `cat` leaves at a seam.
-      const json = line.trimStart();
-      let value: unknown;
-      try {
-        value = JSON.parse(json);
-      } catch (error) {
-        throw damaged(`${input.name}, line ${firstLine + offset}: not valid JSON (${messageOf(error)}).`);
-      }
-      visit(asRecord(value, n++, input.name), () => cellsOf(unwrapRecord(Row.parse(json))));
-    });
-  }
 }
 
 function asRecord(value: unknown, position: number, name: string): RecordFields {

@@ -2,7 +2,7 @@ import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
 import type { RecordFields } from '../rows/record.js';
 import type { Report } from './figures.js';
-import { count, tidy, total } from './metrics/arithmetic.js';
+import { count, denoise, total } from './metrics/arithmetic.js';
 import { QuestionTally, type TallyOptions } from './tallies/question.js';
 
 const MAX_BINS = 1000;
@@ -40,7 +40,7 @@ export class Tally {
       rows: this.#rows,
       failed: total([...this.#errors.values()]),
       errors: Object.fromEntries(this.#errors),
-      cost: this.#cost === null ? null : tidy(this.#cost),
+      cost: this.#cost === null ? null : denoise(this.#cost),
       models: Object.fromEntries(this.#models),
       questions: Object.fromEntries(questions.map(({ tally, figures }) => [tally.question.key, figures])),
       warnings: questions.flatMap(({ tally, figures }) => tally.warnings(figures)),

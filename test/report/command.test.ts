@@ -99,6 +99,7 @@ test.each([
   ['a.jsonl --gate spam.acuracy>=0.9', 'Did you mean "accuracy"?'],
   ['absent.jsonl', 'Cannot read absent.jsonl'],
   ['cut.jsonl', 'cut.jsonl, line 4: not valid JSON'],
+  ['q.yaml', 'Cannot tell the format of q.yaml. Give a file as classifyq wrote it.'],
   ['rows.jsonl', 'Give what label wrote'],
   ['rows.csv', 'no column "spam_label"'],
   ['other.jsonl', 'No row answers a question of q.yaml'],

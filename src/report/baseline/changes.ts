@@ -1,6 +1,6 @@
 import { labelsOf, type Question } from '../../questions/question.js';
 import type { Change, Comparison } from '../figures.js';
-import { count, Mean, ratio, tidy, total } from '../metrics/arithmetic.js';
+import { count, denoise, Mean, ratio, total } from '../metrics/arithmetic.js';
 import { pairedTTest, signTest } from '../metrics/significance.js';
 import type { Judged } from './snapshot.js';
 
@@ -64,7 +64,7 @@ class Paired {
     if (before === null || after === null) return;
     this.#before.add(before);
     this.#after.add(after);
-    const difference = tidy(Number(after) - Number(before));
+    const difference = denoise(Number(after) - Number(before));
     this.#differences += difference;
     this.#squares += difference ** 2;
   }

@@ -1,4 +1,4 @@
-import { count, sum, tidy, total } from './arithmetic.js';
+import { count, denoise, sum, total } from './arithmetic.js';
 
 /** Krippendorff's alpha, one row's votes at a time: between labels (nominal) or between numbers (interval). */
 export class Alpha {
@@ -28,6 +28,6 @@ export class Alpha {
       this.scale === 'nominal'
         ? n ** 2 - sum([...this.#labels.values()], (votes) => votes ** 2)
         : 2 * (n * this.#squares - this.#sum ** 2);
-    return byChance <= n ** 2 * 1e-10 ? null : tidy(1 - (this.#disagreement * (n - 1)) / byChance);
+    return byChance <= n ** 2 * 1e-10 ? null : denoise(1 - (this.#disagreement * (n - 1)) / byChance);
   }
 }

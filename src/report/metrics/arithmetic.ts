@@ -8,11 +8,11 @@ export function total(amounts: readonly number[]): number {
 
 /** Null over nothing, so that a figure without rows is never mistaken for 0. */
 export function ratio(part: number, whole: number): number | null {
-  return whole === 0 ? null : tidy(part / whole);
+  return whole === 0 ? null : denoise(part / whole);
 }
 
 /** Drops the noise of binary fractions, which would put 1 - 0.07 under a cut-off of 0.93. */
-export function tidy(number: number): number {
+export function denoise(number: number): number {
   return Math.round(number * 1e12) / 1e12 + 0;
 }
 

@@ -1,4 +1,4 @@
-import { ratio, sum, tidy } from './arithmetic.js';
+import { denoise, ratio, sum } from './arithmetic.js';
 
 /** `n` answers that stated one probability, of which `right` were right. One answer is `{probability, n: 1, right}`. */
 export interface Graded {
@@ -19,7 +19,7 @@ export interface Bin {
 
 /** Which of `bins` equal bins, each `(lo, hi]`, holds a probability. */
 export function binOf(probability: number, bins: number): number {
-  return Math.max(0, Math.ceil(tidy(probability * bins)) - 1);
+  return Math.max(0, Math.ceil(denoise(probability * bins)) - 1);
 }
 
 /** Stated against actual accuracy, for each bin that has answers. */
@@ -29,8 +29,8 @@ export function reliability(graded: readonly Graded[], bins: number): Bin[] {
   return groups.flatMap((group, at) => {
     const n = sum(group, (item) => item.n);
     if (n === 0) return [];
-    const stated = tidy(sum(group, (item) => item.probability * item.n) / n);
-    return [{ lo: at / bins, hi: (at + 1) / bins, n, stated, actual: tidy(sum(group, (item) => item.right) / n) }];
+    const stated = denoise(sum(group, (item) => item.probability * item.n) / n);
+    return [{ lo: at / bins, hi: (at + 1) / bins, n, stated, actual: denoise(sum(group, (item) => item.right) / n) }];
   });
 }
 

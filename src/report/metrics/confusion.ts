@@ -1,4 +1,4 @@
-import { ratio, sum, tidy, total } from './arithmetic.js';
+import { denoise, ratio, sum, total } from './arithmetic.js';
 
 /** Counts, by the true label's position and then by the answer's. */
 export type Confusion = readonly (readonly number[])[];
@@ -43,7 +43,7 @@ export function kappa(
   const answered = columnTotals(confusion);
   const byChance = confusion.map(total).map((support) => answered.map((given) => support * given));
   const expected = sumOver(byChance, distance);
-  return expected === 0 ? null : tidy(1 - (sumOver(confusion, distance) * total(answered)) / expected);
+  return expected === 0 ? null : denoise(1 - (sumOver(confusion, distance) * total(answered)) / expected);
 }
 
 /** Spearman's correlation between the row and the column of a table of counts, both in rising order. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { grouped, plural } from '../../text.js';
 import type { QuestionFigures } from '../figures.js';
-import { tidy } from '../metrics/arithmetic.js';
+import { denoise } from '../metrics/arithmetic.js';
 import type { Bin } from '../metrics/calibration.js';
 import { share } from './numbers.js';
 
@@ -16,7 +16,7 @@ type Scale = (value: number) => number;
 const [WIDTH, HEIGHT] = [360, 250];
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 344, 26, 210];
 
-const wholePercent = (tick: number): string => `${tidy(tick * 100)}%`;
+const wholePercent = (tick: number): string => `${denoise(tick * 100)}%`;
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
 export function Histogram({ histogram }: Pick<QuestionFigures, 'histogram'>): VNode {
@@ -187,9 +187,9 @@ function scale({ ticks }: Axis, from: number, to: number): Scale {
 
 /** Round numbers that span the range in about five steps. */
 function ticks(least: number, most: number, finest: number): number[] {
-  const rough = Math.max(finest, tidy((most - least) / 5));
+  const rough = Math.max(finest, denoise((most - least) / 5));
   const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * ([1, 2, 5].find((multiple) => tidy(multiple * unit) >= rough) ?? 10);
-  const [first, last] = [Math.floor(tidy(least / step)), Math.ceil(tidy(most / step))];
-  return Array.from({ length: last - first + 1 }, (_, at) => tidy((first + at) * step));
+  const step = unit * ([1, 2, 5].find((multiple) => denoise(multiple * unit) >= rough) ?? 10);
+  const [first, last] = [Math.floor(denoise(least / step)), Math.ceil(denoise(most / step))];
+  return Array.from({ length: last - first + 1 }, (_, at) => denoise((first + at) * step));
 }

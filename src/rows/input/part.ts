@@ -67,7 +67,8 @@ async function openTextPart(input: Input, hint: InputFormat | undefined, options
   const part: Part = { input, format, columns, dialect, expectedRows: undefined, batches: () => rowsOf(first) };
   if (!input.isFile) return part;
   input.close();
-  const length = await checkText(input, format, options);
+  // No request waits on records, so they need no pass of their own.
+  const length = options.keepRecords ? statSync(input.path).size : await checkText(input, format, options);
   part.batches = async function* (): AsyncGenerator<Row[]> {
     const reading = await openText(input, hint, options);
     let count = 0;
