@@ -23,7 +23,7 @@ export type CutOff =
     };
 
 /** Fixed before any data is seen: that is what lets the bound allow for trying them all. */
-export const CUT_OFFS: readonly number[] = [
+const CUT_OFFS: readonly number[] = [
   0, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99, 0.999,
 ];
 
