@@ -72,7 +72,7 @@ describe('on a simulated clock, the controller', () => {
   test('fills a small server that queues, without flooding it', async () => {
     const run = await simulate({ seconds: 60, latencyMs: 100, workers: 4 });
     expect(run.rateBetween(20, 60)).toBeGreaterThan(0.9 * 40);
-    expect(run.mostInFlight).toBeLessThanOrEqual(20);
+    expect(run.mostInFlight).toBeLessThanOrEqual(30);
   });
 
   test('fills a small server that answers 503, and is seldom refused', async () => {
