@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { Env } from '../env.js';
-import { codeOf, messageOf } from '../errors.js';
+import { codeOf, messageOf, UsageError } from '../errors.js';
 import type { Failure } from '../run/model.js';
 
 export type Headers = Readonly<Record<string, string | string[] | undefined>>;
@@ -33,18 +33,7 @@ export class Http {
   }
 
   dispatcher(): Promise<Dispatcher> {
-    const read = (name: string): string => this.#env[name.toLowerCase()] || this.#env[name] || '';
-    // Alone, because the rest of undici takes longer to load than all of classifyq.
-    this.#dispatcher ??= import('undici/lib/dispatcher/env-http-proxy-agent.js').then(
-      ({ default: EnvHttpProxyAgent }) =>
-        new EnvHttpProxyAgent({
-          httpProxy: read('HTTP_PROXY'),
-          httpsProxy: read('HTTPS_PROXY'),
-          noProxy: read('NO_PROXY'),
-          headersTimeout: 0,
-          bodyTimeout: 0,
-        }),
-    );
+    this.#dispatcher ??= openDispatcher(this.#env);
     return this.#dispatcher;
   }
 
@@ -95,6 +84,19 @@ export class Http {
   async close(): Promise<void> {
     await this.#dispatcher?.then((dispatcher) => dispatcher.destroy()).catch(() => {});
   }
+}
+
+async function openDispatcher(env: Env): Promise<Dispatcher> {
+  const read = (name: string): string => env[name.toLowerCase()] || env[name] || '';
+  const [httpProxy, httpsProxy] = ['HTTP_PROXY', 'HTTPS_PROXY'].map((name) => {
+    const url = read(name);
+    if (!url || (/^(?:https?|socks5?):\/\//i.test(url) && URL.canParse(url))) return url;
+    throw new UsageError(`${name} must be a URL, such as http://proxy.example.com:8080.`);
+  });
+  // The whole of undici takes longer to load than all of classifyq, but only it gives a proxy's client `connect`.
+  if (httpProxy || httpsProxy) await import('undici');
+  const { default: EnvHttpProxyAgent } = await import('undici/lib/dispatcher/env-http-proxy-agent.js');
+  return new EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: read('NO_PROXY'), headersTimeout: 0, bodyTimeout: 0 });
 }
 
 export function timeoutFailure(timeoutMs: number): Failure {
