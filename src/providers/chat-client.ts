@@ -1,24 +1,39 @@
-import OpenAI, { APIError, type ClientOptions } from 'openai';
-import { fetch } from 'undici';
+import OpenAI, { type ClientOptions } from 'openai';
+import { fetch, type RequestInit } from 'undici';
 import type { Failure } from '../run/model.js';
 import { connectionFailure, type Http, type Reply, timeoutFailure } from './http.js';
-import type { Target } from './target.js';
+import { headersOf, type Target } from './target.js';
 
 /** Posts a chat completion's JSON text. Never rejects. */
 export type ChatSender = (body: string, timeoutMs: number) => Promise<Reply | Failure>;
 
-export async function chatSender(http: Http, { url, key, service }: Target): Promise<ChatSender> {
-  const client = new OpenAI({
+/** The client's own errors drop every body that is not in OpenAI's shape. */
+class Client extends OpenAI {
+  protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers): never {
+    throw new ErrorReply({ status, headers: Object.fromEntries(headers), text: text ?? JSON.stringify(body) });
+  }
+}
+
+class ErrorReply extends Error {
+  constructor(readonly reply: Reply) {
+    super();
+  }
+}
+
+export async function chatSender(http: Http, target: Target): Promise<ChatSender> {
+  const { url, key, service } = target;
+  // The client makes headers of OpenAI's account settings and OPENAI_CUSTOM_HEADERS, which no other service may see.
+  const ownHeaders = service.keyVariable === 'OPENAI_API_KEY' ? {} : { headers: headersOf(target) };
+  const send = (address: string, init: RequestInit): unknown => fetch(address, { ...init, ...ownHeaders });
+  const client = new Client({
     baseURL: url.origin,
     // The client insists on a key, which a self-hosted server does not.
     apiKey: key ?? 'none',
     defaultHeaders: key ? {} : { authorization: null },
-    // OpenAI's own account settings must not travel to another service.
-    ...(service.keyVariable === 'OPENAI_API_KEY' ? {} : { organization: null, project: null }),
     maxRetries: 0,
     timeout: 2 ** 31 - 1,
     logLevel: 'off',
-    fetch: fetch as unknown as ClientOptions['fetch'],
+    fetch: send as unknown as ClientOptions['fetch'],
     fetchOptions: { dispatcher: await http.dispatcher(), redirect: 'manual' } as ClientOptions['fetchOptions'],
   });
   return async (body, timeoutMs) => {
@@ -30,9 +45,7 @@ export async function chatSender(http: Http, { url, key, service }: Target): Pro
       return { status: response.status, headers: Object.fromEntries(response.headers), text: await response.text() };
     } catch (error) {
       if (deadline.signal.aborted) return timeoutFailure(timeoutMs);
-      if (!(error instanceof APIError) || error.status === undefined) return connectionFailure(error, url);
-      const text = error.error ? JSON.stringify({ error: error.error }) : error.message.replace(/^\d+ /, '');
-      return { status: error.status, headers: Object.fromEntries(error.headers ?? []), text };
+      return error instanceof ErrorReply ? error.reply : connectionFailure(error, url);
     } finally {
       clearTimeout(timer);
     }
