@@ -29,6 +29,7 @@ const PAIR_OPTIONS: readonly Option[] = [
   { name: 'tie', description: 'Neither: there is no real difference between the two' },
 ];
 const PANEL_KEYS = ['aggregator', 'min_successful_judges', 'replacement_judges', 'tie_break'] as const;
+const NO_TIE = 'does nothing here: only aggregator: mode has ties to break.';
 
 /** Completes a question with the file's defaults, and checks what its keys say together. */
 export function buildQuestion(written: WrittenQuestion, file: FileEntry, complain: Complain): Question {
@@ -76,7 +77,8 @@ export function buildQuestion(written: WrittenQuestion, file: FileEntry, complai
 /** Checks what only the file as a whole shows. */
 export function checkFile(file: FileEntry, questions: readonly Question[], complain: Complain): void {
   if (questions.length === 0) complain(['questions'], 'needs at least one question.');
-  if (file.model && file.judges) complain(['model'], 'does nothing when the file has judges. Keep one of the two.');
+  else if (file.model && questions.every(({ jury }) => jury.judges.length > 0))
+    complain(['model'], 'does nothing when every question has judges. Keep one of the two.');
   const juries = questions.filter(({ jury }) => jury.judges.length > 0 || jury.repetitions > 1);
   for (const name of PANEL_KEYS) {
     if (file[name] !== undefined && juries.length === 0) complain([name], 'does nothing without judges.');
@@ -84,6 +86,7 @@ export function checkFile(file: FileEntry, questions: readonly Question[], compl
   if (file.aggregator && juries.length > 0 && !juries.some(({ kind }) => suits(file.aggregator, kind))) {
     complain(['aggregator'], 'suits the kind of no question that has judges.');
   }
+  if (file.tie_break && juries.length > 0 && !juries.some(({ jury }) => canTie(jury))) complain(['tie_break'], NO_TIE);
   const refuseGold = (fields: readonly string[] | undefined, path: Path): void => {
     const gold = goldAmong(fields ?? [], questions);
     if (gold) complain(path, `selects "${gold}", which is a gold field and is never sent.`);
@@ -185,7 +188,7 @@ function readJury(question: Labelled, entry: QuestionEntry, file: FileEntry, com
   const tieBreak = kind === 'score' ? false : (entry.tie_break ?? file.tie_break ?? false);
   const order = tieBreak === true ? labelsOf(question) : tieBreak || [];
   const fallback = kind === 'score' ? 'mean' : 'mode';
-  return {
+  const jury: Jury = {
     judges,
     replacements: distinct(entry.replacement_judges ?? (judges.length > 0 ? file.replacement_judges : []), judges),
     aggregator: [entry.aggregator, file.aggregator].find((name) => suits(name, kind)) ?? fallback,
@@ -193,6 +196,13 @@ function readJury(question: Labelled, entry: QuestionEntry, file: FileEntry, com
     repetitions,
     tieBreak: order.map((text, at) => knownLabel(question, text, ['tie_break', at], complain)),
   };
+  if (entry.tie_break && !canTie(jury)) complain(['tie_break'], NO_TIE);
+  return jury;
+}
+
+/** A judge reduces its repetitions by their mode, even under `majority`. */
+function canTie({ aggregator, repetitions }: Jury): boolean {
+  return aggregator === 'mode' || (aggregator === 'majority' && repetitions > 1);
 }
 
 function suits(aggregator: string | undefined, kind: Kind): boolean {

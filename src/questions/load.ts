@@ -41,7 +41,7 @@ export async function loadQuestions(path: string): Promise<QuestionSet> {
 
 /** Validates the text of a question file. `source` names it in messages. */
 export function parseQuestions(text: string, source = 'questions'): QuestionSet {
-  const yaml = parseYaml(text.replace(/\r\n?/g, '\n'));
+  const yaml = parseYaml(text);
   const { plain, problems } = yaml;
   const complainUnder =
     (base: Path): Complain =>

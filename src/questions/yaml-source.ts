@@ -30,9 +30,14 @@ const TYPED_KEYS = new Set([
 ]);
 const KEYWORD_KEYS = new Set(['kind', 'type', 'good_answer', 'aggregator', 'route']);
 const LABEL_MAPS = new Set(['criteria', 'gold_map']);
+const PROSE_KEYS = new Set(['instructions', 'criteria', 'not_applicable', 'prompt', 'system_prompt']);
 const SIDES = new Map(Object.entries({ true: 'true', yes: 'true', false: 'false', no: 'false' }));
 
-export function parseYaml(text: string): YamlSource {
+export function parseYaml(written: string): YamlSource {
+  // Text copied from a web page has no-break spaces where YAML wants plain ones.
+  const text = written
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?:^|[:,-])[ \u00a0]+/gm, (gap) => gap.replaceAll('\u00a0', ' '));
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, schema: 'core', stringKeys: true, prettyErrors: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
@@ -42,9 +47,16 @@ export function parseYaml(text: string): YamlSource {
     return { line, message: explain(code, message, text.split('\n')[line - 1] ?? '') };
   });
   const unreadable = { plain: undefined, ordered: undefined, lineOf };
+  const fence = text.search(/^```/m);
+  if (fence >= 0)
+    return {
+      ...unreadable,
+      problems: [{ line: lineAt(fence), message: 'a Markdown fence is not YAML. Remove the lines with ```.' }],
+    };
   // After a syntax error the parser's further complaints are echoes of it.
   const broken = document.errors.findIndex(({ code }) => code !== 'DUPLICATE_KEY');
   if (broken >= 0) return { ...unreadable, problems: problems.slice(0, broken + 1) };
+  for (const [offset, message] of cutTexts(document, text)) problems.push({ line: lineAt(offset), message });
   keepWrittenText(document);
   try {
     return { plain: document.toJS(), ordered: document.toJS({ mapAsMap: true }), problems, lineOf };
@@ -58,6 +70,29 @@ function explain(code: string, message: string, line: string): string {
   if (/(?:[:-]\s+)\{\{/.test(line)) return 'a text that starts with {{ needs quotes around it.';
   if (/:\s.*:\s/.test(line)) return `${message}. A text that has ": " in it needs quotes around it.`;
   return `${message}.`;
+}
+
+/** Where YAML ends an unquoted text, without complaint, before its writer probably meant it to end. */
+function cutTexts(document: Document, text: string): [offset: number, message: string][] {
+  const cuts: [number, string][] = [];
+  visit(document, {
+    Scalar(position, { type, source, range }, ancestors) {
+      const isProse = ancestors
+        .filter(isPair)
+        .slice(2)
+        .some(({ key }) => PROSE_KEYS.has(String(key)));
+      if (position === 'key' || type !== 'PLAIN' || !source || !range || !isProse) return;
+      const [, end] = range;
+      const rest = text.slice(end, end + 200);
+      const shown = `"${source.slice(-40)}"`;
+      if (/^ +#\w/.test(rest) && !/[.?!]$/.test(source))
+        cuts.push([end, `# starts a comment after ${shown}. Put quotes around the text, or a space after #.`]);
+      // One last word with no description, as in {a: text, other}, is taken to be a label.
+      if (position === 'value' && /^,\s*[^\s:,{}#"']+(?: [^\n:,{}]+[,}]|,)/.test(rest))
+        cuts.push([end, `a comma inside { } ends the text after ${shown}. Put quotes around the text.`]);
+    },
+  });
+  return cuts;
 }
 
 function keepWrittenText(document: Document): void {

@@ -60,6 +60,16 @@ test.each([
   [question('kind: noul, gold: truth, state_fields: [truth]'), 'is a gold field'],
   [question('kind: pairwise, a: x'), 'questions.q.b is missing'],
   ['questions:\n  q:\n    kind: noul\n    instructions: {{ text }} is fine', 'needs quotes'],
+  [`\`\`\`yaml\n${question('kind: noul')}\n\`\`\`\n`, 'questions:1: a Markdown fence'],
+  [
+    'questions:\n  q:\n    kind: noul\n    instructions: Is order #12 late?',
+    'questions:4: # starts a comment after "Is order"',
+  ],
+  [question('kind: choice, criteria: {a: a charge, a payment or a bill, b: else}'), 'ends the text after "a charge"'],
+  [question('kind: choice, criteria: {a: charges, payments, b: else}'), 'ends the text after "charges"'],
+  [question('kind: noul, judges: [a, b], aggregator: majority, tie_break: true'), 'tie_break does nothing'],
+  [`tie_break: true\n${question('kind: score, criteria: [a, b], judges: [a, b]')}`, 'tie_break does nothing'],
+  [`model: c\n${question('kind: noul, judges: [a, b]')}`, 'model does nothing'],
 ])('%j is refused', (text, message) => {
   expect(() => parseQuestions(text)).toThrow(message);
 });
@@ -69,4 +79,20 @@ test('labels stay the text that was written, in order, and `type` means `kind`',
     '%YAML 1.1\n---\nquestions:\n  q: {type: choice, instructions: Which?, criteria: {no: a, 10: b, 2: c, 1.0: d, 007: }}',
   ).questions;
   expect(parsed?.options.map(({ name }) => name)).toEqual(['no', '10', '2', '1.0', '007']);
+});
+
+test('comments, quoted commas and a last bare label are not taken for a cut text', () => {
+  const [parsed] = parseQuestions(`questions:
+  q:
+    kind: choice #one
+    instructions: Which? #two
+    criteria: {a: "x, y", very b: z, "c, d": w, other} # three
+`).questions;
+  expect(parsed?.options.map(({ name }) => name)).toEqual(['a', 'very b', 'c, d', 'other']);
+});
+
+test('no-break spaces in the layout read as spaces', () => {
+  const text = 'questions:\n  q:\n    kind: choice\n    instructions: Which?\n    criteria: {a: x, b: y}';
+  const read = (yaml: string): string => JSON.stringify(parseQuestions(yaml));
+  expect(read(text.replaceAll(' ', '\u00a0'))).toBe(read(text));
 });
