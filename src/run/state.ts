@@ -74,19 +74,33 @@ export function stateOf(row: Row, { fields, hidden }: Selection): string | undef
   return isEmpty ? undefined : `{${members}}`;
 }
 
-/** Refuses selected fields that none of the first rows has. */
+/** Refuses selected fields that none of the first rows has, and a gold field that is spelt another way in them. */
 export function checkFields(selections: readonly Selection[], firstRows: readonly Row[]): void {
   const rows = firstRows.filter((row) => row.error === undefined);
   const names = new Set(selections.flatMap(({ fields }) => fields?.map(({ name }) => name) ?? []));
   const missing = [...names].filter((name) => !rows.some((row) => pathTo(row.value, name)));
-  if (rows.length === 0 || missing.length === 0) return;
+  const hidden = selections.find(({ fields }) => !fields)?.hidden ?? [];
+  const absentGold = hidden.filter((name) => !rows.some((row) => pathTo(row.value, name)));
+  if (rows.length === 0 || missing.length + absentGold.length === 0) return;
   const known = [...new Set(rows.flatMap((row) => fieldNames(row.value)))];
+  for (const gold of absentGold) {
+    const meant = known.find((name) => bare(name) === bare(gold));
+    if (meant)
+      throw new UsageError(
+        `The input has no gold field "${gold}", and its "${meant}" would be sent. Correct gold, or set state_fields.`,
+      );
+  }
+  if (missing.length === 0) return;
   const lines = missing.map((name) => `The input has no field "${name}".${didYouMean(name, known)}`);
   const offer =
     known.length > 0
       ? `Its fields are ${known.slice(0, 40).join(', ')}${known.length > 40 ? ', …' : '.'}`
       : 'Its rows are not objects. Give rows with named fields, or select none.';
   throw new UsageError([...lines, offer].join('\n'));
+}
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/[\s._-]+|s$/g, '');
 }
 
 function wholeRow(row: Row, hiddenPaths: readonly string[][]): string | undefined {

@@ -64,6 +64,7 @@ test.each([
   [question('', 'Is {{ bdy }} urgent?'), '', 'Did you mean "body"?\nIts fields are id, subject, body'],
   [question('', 'Is {{ body }} urgent?'), '--state-fields subject', 'outside --state-fields'],
   [question('gold: subject'), '--state-fields subject', 'is a gold field'],
+  [question('gold: meta_truth'), '', 'its "meta.truth" would be sent'],
 ])('a field that cannot be sent is refused', async (questions, flags, message) => {
   const { service, label } = await setUp([ROW], questions);
   expect(await label(flags)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
