@@ -1,4 +1,3 @@
-import { pointAtFields } from '../questions/placeholders.js';
 import type { ChatSettings } from '../questions/question.js';
 import type { WireQuestion } from '../run/model.js';
 import { DEFAULT_MAX_TOKENS } from '../run/tokens.js';
@@ -21,7 +20,7 @@ export const chat: Dialect = {
       messages: [
         {
           role: 'system',
-          content: [...guidance.map((text) => pointAtFields(text)), ...questions.map(describe)].join('\n\n'),
+          content: [...guidance, ...questions.map(describe)].join('\n\n'),
         },
         // Still the same JSON, but the row cannot close its own delimiter.
         { role: 'user', content: `<row>${state.replace(/<(?=\s*\/?\s*row)/gi, '\\u003c')}</row>` },

@@ -1,5 +1,6 @@
+import { UsageError } from '../errors.js';
 import type { Judge, Question, QuestionSet } from '../questions/question.js';
-import { toWire } from '../questions/wire.js';
+import { chatToWire, toWire } from '../questions/wire.js';
 import { type Interpreter, interpreterOf } from '../verdicts/interpret.js';
 import { type Call, type Group, groupCalls } from './groups.js';
 import type { WireQuestion } from './model.js';
@@ -103,7 +104,7 @@ export function planOf(roster: Roster, seats: readonly Seat[]): Plan {
           wire: {
             ...entry.wire,
             ...(repetition > 0 && { repetition }),
-            ...(seat.route === 'chat' && { chat: question.chat }),
+            ...(seat.route === 'chat' && { chat: chatToWire(question) }),
           },
         }));
       return { seat, isStandIn, calls: callsFor(selection), swapped: swapped && callsFor(swapped) };
@@ -120,11 +121,17 @@ export function planOf(roster: Roster, seats: readonly Seat[]): Plan {
       escalation: entry.escalation && assign(entry.escalation, 1),
     };
   });
+  if (questions.every(escalatesToItself))
+    throw new UsageError('--escalate names the model that already answers. Name another, or set the first with -m.');
   return { questions, first: groupCalls(questions.flatMap(({ panel }) => panel.flatMap(callsOf))) };
 }
 
 export function callsOf({ calls, swapped = [] }: Assignment): Call[] {
   return [...calls, ...swapped];
+}
+
+function escalatesToItself({ panel, escalation }: QuestionPlan): boolean {
+  return panel.every(({ seat }) => seat === escalation?.seat);
 }
 
 function seatRequestsOf(entries: readonly RosterEntry[]): SeatRequest[] {
