@@ -6,9 +6,9 @@ export interface KnownModel {
   readonly contextTokens: number;
 }
 
-export const PRICES_AS_OF = 'October 2026';
 export const JEV = /(?:^|\/)jev(?:-|$)/;
 
+// As published in October 2026.
 const DECISION_MODELS: readonly [RegExp, KnownModel][] = [
   [JEV, { price: { input: 0.042, output: 0 }, contextTokens: 32_768 }],
   [/^orq\/decider-4b$/, { price: { input: 0.035, output: 0 }, contextTokens: 32_768 }],

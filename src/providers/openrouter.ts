@@ -1,3 +1,4 @@
+import { tidyCost } from '../run/model.js';
 import { amountOf, entriesOf, fieldsOf, type Listing, type Service } from './service.js';
 import { systemOne } from './system-one.js';
 
@@ -23,6 +24,6 @@ function toListing({ id, pricing, architecture }: Record<string, unknown>): List
     // Only its decision models can be called with this prefix.
     kinds: /decision|\/jev-(?!router)/.test(`${outputs} ${String(id)}`) ? ['classify'] : [],
     enabled: true,
-    price: perToken === undefined ? undefined : { input: Number((perToken * 1e6).toPrecision(12)), output: 0 },
+    price: perToken === undefined ? undefined : { input: tidyCost(perToken * 1e6), output: 0 },
   };
 }

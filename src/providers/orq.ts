@@ -1,3 +1,4 @@
+import { tidyCost } from '../run/model.js';
 import { amountOf, entriesOf, fieldsOf, type Listing, type ModelKind, type Service } from './service.js';
 import { systemOne } from './system-one.js';
 
@@ -21,7 +22,7 @@ function toListing(entry: Record<string, unknown>): Listing {
     (currency) => !currency || currency === 'usd',
   );
   const perThousand = amountOf(entry.input_cost);
-  const perMillion = (cost = 0): number => Number((cost * 1000).toPrecision(12));
+  const perMillion = (cost = 0): number => tidyCost(cost * 1000);
   return {
     id: String((entry.refId as string) || `${entry.provider as string}/${entry.model_id as string}`),
     kinds,

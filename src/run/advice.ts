@@ -80,7 +80,7 @@ export function settingWarnings(set: QuestionSet, { questions }: Plan, settings:
   ].filter((warning) => typeof warning === 'string' && warning !== '') as string[];
 }
 
-export function fieldsSent(selection: Selection, firstRows: readonly Row[]): string[] {
+function fieldsSent(selection: Selection, firstRows: readonly Row[]): string[] {
   const names = selection.fields?.map(({ name }) => name) ?? [
     ...new Set(sampleStates(selection, firstRows).flatMap(Object.keys)),
   ];

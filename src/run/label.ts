@@ -11,7 +11,7 @@ import { Direct } from './direct.js';
 import { Halt } from './halt.js';
 import { type Rows, takeIn, toSource } from './intake.js';
 import { Ledger } from './ledger.js';
-import type { Model } from './model.js';
+import { type Model, tidyCost } from './model.js';
 import { openTracing } from './open-tracing.js';
 import { type LabelOptions, type Settings, settle } from './options.js';
 import { canPack, requirePackable } from './pack/layout.js';
@@ -78,7 +78,7 @@ export class Run implements AsyncIterable<LabelRecord> {
       ...this.#counts,
       requests,
       input_tokens: inputTokens,
-      cost: unpricedRequests > 0 && cost === 0 ? null : Number(cost.toPrecision(12)),
+      cost: unpricedRequests > 0 && cost === 0 ? null : tidyCost(cost),
       unpriced_requests: unpricedRequests,
       seconds: Math.round(now - (this.#startedAt ?? now)) / 1000,
     };

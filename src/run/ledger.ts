@@ -35,8 +35,7 @@ export class Ledger {
 
     const askWithin = async (most: number, request: Request): Promise<Outcome> => {
       const worst = listed(mostTokens(request), mostOutputTokens(request));
-      const fits = (): boolean =>
-        (price !== undefined || most > 0) && this.#committed + this.#reserved + worst * markup <= most;
+      const fits = (): boolean => most > 0 && this.#committed + this.#reserved + worst * markup <= most;
       while (!fits() && this.#reservations > 0 && !this.#halt.failure) await this.#released.next();
       if (!fits()) this.#halt.stop(stopFailure(capMessage(most, this.cost)));
       if (this.#halt.failure) return failed(request, HALTED);

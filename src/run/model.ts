@@ -120,3 +120,8 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cost: a.cost === null || b.cost === null ? null : a.cost + b.cost,
   };
 }
+
+/** Removes the noise of binary fractions from a price or a cost that was computed. */
+export function tidyCost(cost: number): number {
+  return Number(cost.toPrecision(12));
+}

@@ -5,7 +5,7 @@ import { skippedAnswer } from '../verdicts/interpret.js';
 import { juryVerdict, soleVerdict, type Verdict } from '../verdicts/jury.js';
 import { type Cast, castVote } from '../verdicts/vote.js';
 import { type Call, type Errand, errandsOf, type Group, groupCalls, shortened, TOO_LONG } from './groups.js';
-import { addUsage, type Failure, FREE, failed, type Model, type Result, type Usage } from './model.js';
+import { addUsage, type Failure, FREE, failed, type Model, type Result, tidyCost, type Usage } from './model.js';
 import { type Assignment, callsOf, type Plan, type QuestionPlan } from './plan.js';
 import type { Remarks } from './remarks.js';
 import type { Seat } from './seat.js';
@@ -162,7 +162,7 @@ export class RowWork {
       index,
       answers,
       model,
-      usage: this.#usage,
+      usage: this.#usage.cost ? { ...this.#usage, cost: tidyCost(this.#usage.cost) } : this.#usage,
       cached: this.#isCached ?? false,
       error_kind: failure?.kind ?? null,
       error_message: failure?.message ?? null,

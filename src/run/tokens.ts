@@ -1,7 +1,7 @@
 import { questionJson } from '../providers/system-one.js';
 import type { Request, WireQuestion } from './model.js';
 
-export const REQUEST_TOKENS = 261;
+const REQUEST_TOKENS = 261;
 export const DEFAULT_MAX_TOKENS = 4096;
 const LONG_INPUT_TOKENS = 2000;
 // Between Jev's 4.9 for English prose and 3.9 for dense JSON.

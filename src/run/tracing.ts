@@ -2,7 +2,7 @@ import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, tra
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
-import type { Model, Outcome, Request } from './model.js';
+import { type Model, type Outcome, type Request, tidyCost } from './model.js';
 import type { Notify } from './options.js';
 import type { Seat } from './seat.js';
 
@@ -63,7 +63,7 @@ function attributesOf({ questions }: Request, { results, usage }: Outcome): Attr
   const attributes: Attributes = {
     'gen_ai.usage.input_tokens': usage.input_tokens,
     'gen_ai.usage.output_tokens': usage.output_tokens,
-    'gen_ai.usage.cost': usage.cost ?? undefined,
+    'gen_ai.usage.cost': usage.cost === null ? undefined : tidyCost(usage.cost),
   };
   results.forEach((result, at) => {
     if (result.failure) return;

@@ -121,6 +121,8 @@ describe('--max-cost', () => {
     expect((await label('--limit 2 --max-cost 0')).code).toBe(0);
     const { code, records } = await label('--max-cost 0');
     expect({ code, rows: records.length, requests: service.calls.length }).toEqual({ code: 4, rows: 2, requests: 2 });
+    expect((await label('--max-cost 0 --price 0')).code).toBe(4);
+    expect(service.calls).toHaveLength(2);
   });
 });
 
@@ -137,6 +139,21 @@ test('--price prices a service that reports no cost, and a reported cost wins', 
   expect(listed.usage.cost).toBeCloseTo(listed.usage.input_tokens * 2e-6, 12);
   const [reported] = (await label('--price 2')).records;
   expect(reported.usage.cost).toBeCloseTo(reported.usage.input_tokens * 0.042e-6, 12);
+});
+
+test('a computed cost has no noise in its last digits', async () => {
+  const { service, label } = await setUp(textRows(1));
+  service.reply = () => ({ status: 200, body: { answers: { urgent: noul(1) }, usage: { input_tokens: 300 } } });
+  expect((await label()).stdout).toContain('"cost":0.0000126}');
+});
+
+test('a proxy that is no URL is named, without its password', async () => {
+  const { work, label } = await setUp();
+  work.env.https_proxy = 'me:hunter2@127.0.0.1:1';
+  expect(await label()).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^error: HTTPS_PROXY must be a URL, such as \S+\n$/),
+  });
 });
 
 test('requests go through the proxy unless NO_PROXY names the host', async () => {

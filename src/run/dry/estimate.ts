@@ -4,6 +4,7 @@ import { missingPart, storedResults } from '../cache/cached.js';
 import { idsOf, stateKey } from '../cache/keys.js';
 import type { Store } from '../cache/store.js';
 import { type Errand, errandsOf } from '../groups.js';
+import { tidyCost } from '../model.js';
 import type { Settings } from '../options.js';
 import { canPack } from '../pack/layout.js';
 import { requestTokens, textTokens } from '../tokens.js';
@@ -105,7 +106,7 @@ export async function estimate(
     ...counts,
     requests: spend.requests,
     input_tokens: Math.round(spend.input_tokens),
-    cost: Number.isNaN(spend.cost) ? null : spend.cost,
+    cost: Number.isNaN(spend.cost) ? null : tidyCost(spend.cost),
     seconds: seconds > 0 ? seconds + JEV.latencySeconds : 0,
   };
 }
