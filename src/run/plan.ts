@@ -131,7 +131,7 @@ export function callsOf({ calls, swapped = [] }: Assignment): Call[] {
 }
 
 function escalatesToItself({ panel, escalation }: QuestionPlan): boolean {
-  return panel.every(({ seat }) => seat === escalation?.seat);
+  return panel.every(({ seat }) => seat.endpoint === escalation?.seat.endpoint && seat.model === escalation.seat.model);
 }
 
 function seatRequestsOf(entries: readonly RosterEntry[]): SeatRequest[] {

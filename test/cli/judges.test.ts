@@ -191,7 +191,7 @@ test('--escalate asks the stronger model only where the first is unsure or refus
 
 test('--escalate to the model that already answers is refused', async () => {
   const { label } = await setUp();
-  expect(await label('--escalate typesafe/jev-latest --below 0.8')).toMatchObject({
+  expect(await label('--escalate orq:typesafe/jev-latest --below 0.8')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('already answers'),
   });
