@@ -1,4 +1,4 @@
-import { accessSync, constants, lstatSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../errors.js';
@@ -42,10 +42,9 @@ async function run(description: string, { model, rows, output }: Flags): Promise
 }
 
 function checkIsNew(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false }))
-    throw new UsageError(`${path} exists, and a draft never overwrites a file. Name another.`);
+  if (existsSync(path)) throw new UsageError(`${path} exists, and a draft never overwrites a file. Name another.`);
   try {
-    accessSync(dirname(path), constants.W_OK);
+    accessSync(`${dirname(path)}/`, constants.W_OK);
   } catch (error) {
     throw new UsageError(`Cannot write ${path}: ${messageOf(error)}.`);
   }

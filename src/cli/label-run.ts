@@ -2,9 +2,6 @@ import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node
 import { dirname, resolve } from 'node:path';
 import { codeOf, messageOf, StoppedError, UsageError } from '../errors.js';
 import { loadQuestions } from '../questions/load.js';
-import type { QuestionSet } from '../questions/question.js';
-import type { GateResult } from '../report/figures.js';
-import type { LabelRecord } from '../rows/record.js';
 import { type OutputOptions, openOutput } from '../rows/save.js';
 import { label, type Run } from '../run/label.js';
 import type { LabelOptions } from '../run/options.js';
@@ -13,7 +10,7 @@ import { EXIT } from './exit.js';
 import { openRows, type RowFlags } from './flags.js';
 import { Interruption } from './interruption.js';
 import { Progress } from './progress.js';
-import { notifier, say, type Voice } from './say.js';
+import { notifier, type Voice } from './say.js';
 
 export interface LabelFlags
   extends RowFlags,
@@ -24,22 +21,17 @@ export interface LabelFlags
   readonly gate?: string[];
 }
 
-interface Gates {
-  add(records: readonly LabelRecord[]): void;
-  /** Says how each one fared, and whether all passed. */
-  judge(): boolean;
-}
-
 export async function runLabel(files: readonly string[], flags: LabelFlags): Promise<void> {
   const onNotice = notifier(flags);
   const questions = await loadQuestions(flags.questions);
-  const gates = flags.gate && (await openGates(flags.gate, questions, flags));
+  const gates = flags.gate && new (await import('./label-gates.js')).LabelGates(flags.gate, questions);
   if (flags.summary) checkSummaryPath(flags.summary, [...files, flags.questions, flags.output, flags.retryFile]);
   const source = await openRows(files, flags);
   const progress = new Progress(flags);
   const interruption = new Interruption();
   const run = label(source, questions, {
     ...flags,
+    requiredFields: gates?.goldFields,
     signal: interruption.signal,
     onNotice,
     onDownload: (text) => progress.show(text),
@@ -61,14 +53,10 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
       await output.write(records);
     }
     progress.stop();
-    closing.finished((await output.finish()).retryFile);
-    process.exitCode = gates
-      ? gates.judge()
-        ? EXIT.ok
-        : EXIT.gate
-      : run.summary.failed > 0
-        ? EXIT.failedRows
-        : EXIT.ok;
+    const { retryFile, isMerged } = await output.finish();
+    closing.finished(retryFile);
+    if (gates) process.exitCode = (await gates.judge(isMerged ? flags.output : undefined, flags)) ? EXIT.ok : EXIT.gate;
+    else process.exitCode = run.summary.failed > 0 ? EXIT.failedRows : EXIT.ok;
   } catch (error) {
     progress.stop();
     await output.abandon();
@@ -80,25 +68,6 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
   } finally {
     if (flags.summary) writeSummary(flags.summary, run);
   }
-}
-
-async function openGates(expressions: readonly string[], questions: QuestionSet, { quiet }: Voice): Promise<Gates> {
-  const [{ gateLine, judgeGates, parseGates }, { Tally }] = await Promise.all([
-    import('../report/gates.js'),
-    import('../report/tally.js'),
-  ]);
-  const gates = parseGates(expressions, questions);
-  const tally = new Tally(questions);
-  return {
-    add(records) {
-      for (const record of records) tally.add(record);
-    },
-    judge() {
-      const results: GateResult[] = judgeGates(gates, tally.report());
-      for (const result of results) if (!quiet || !result.passed) say(gateLine(result));
-      return results.every(({ passed }) => passed);
-    },
-  };
 }
 
 function checkSummaryPath(path: string, others: readonly (string | undefined)[]): void {

@@ -211,9 +211,11 @@ function suits(aggregator: string | undefined, kind: Kind): boolean {
 
 function distinct(written: readonly (string | Judge)[] | undefined, taken: readonly Judge[]): Judge[] {
   const judges = [...taken];
+  const idOf = (model: string): string => model.replace(/^orq:/, '');
   for (const entry of written ?? []) {
     const judge = typeof entry === 'string' ? { model: entry } : entry;
-    if (!judges.some(({ model, route }) => model === judge.model && route === judge.route)) judges.push(judge);
+    if (!judges.some(({ model, route }) => idOf(model) === idOf(judge.model) && route === judge.route))
+      judges.push(judge);
   }
   return judges.slice(taken.length);
 }

@@ -73,6 +73,12 @@ export function judgeGates(gates: readonly Gate[], report: Report): GateResult[]
   });
 }
 
+/** The gold fields that these gates cannot pass without. */
+export function goldFieldsOf(gates: readonly Gate[], { questions }: QuestionSet): string[] {
+  const keys = gates.filter(({ figure }) => FROM_GOLD.test(figure.path.join('.'))).map(({ figure }) => figure.key);
+  return questions.flatMap(({ key, gold }) => (gold !== undefined && keys.includes(key) ? gold : []));
+}
+
 export function gateLine({ passed, message }: GateResult): string {
   return `gate ${passed ? 'passed' : 'FAILED'}: ${message}`;
 }

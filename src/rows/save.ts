@@ -30,8 +30,8 @@ export interface OutputOptions {
 export interface Output {
   /** Await each call before the next. */
   write(records: readonly LabelRecord[]): Promise<void>;
-  /** Gives the output its name. `retryFile` is set when that file exists. */
-  finish(): Promise<{ retryFile: string | undefined }>;
+  /** Gives the output its name. `retryFile` is set when that file exists, and `isMerged` when it kept older records. */
+  finish(): Promise<{ retryFile: string | undefined; isMerged: boolean }>;
   /** Ends an unfinished run, leaving the previous output and retry-later file as they were. Harmless after `finish`. */
   abandon(): Promise<void>;
 }
@@ -83,7 +83,7 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
         await writer.end();
         await retryFile?.prepare();
         await destination.commit();
-        return { retryFile: await retryFile?.commit() };
+        return { retryFile: await retryFile?.commit(), isMerged: merger !== undefined };
       } catch (error) {
         throw stoppedBy(error, target);
       } finally {

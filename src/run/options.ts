@@ -54,6 +54,8 @@ export interface LabelOptions extends PlanOptions, SendOptions, CacheOptions {
   below?: number | undefined;
   /** A `redis://` URL. Workers answer the requests. */
   queue?: string | undefined;
+  /** Fields that are not sent, but that the first rows must have, such as gold for a gate. */
+  requiredFields?: readonly string[] | undefined;
   /** Gives records as they finish rather than in input order. @default false */
   unordered?: boolean | undefined;
   /** Stops sending, lets requests in flight land, and then throws the signal's reason. */

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { UsageError } from '../errors.js';
 import { goldAmong, isWithin } from '../questions/build.js';
 import type { Question, QuestionSet } from '../questions/question.js';
@@ -84,7 +85,7 @@ export function checkFields(selections: readonly Selection[], firstRows: readonl
   if (rows.length === 0 || missing.length + absentGold.length === 0) return;
   const known = [...new Set(rows.flatMap((row) => fieldNames(row.value)))];
   for (const gold of absentGold) {
-    const meant = known.find((name) => bare(name) === bare(gold));
+    const meant = known.find((name) => !hidden.includes(name) && isSlipOf(bare(gold), bare(name)));
     if (meant)
       throw new UsageError(
         `The input has no gold field "${gold}", and its "${meant}" would be sent. Correct gold, or set state_fields.`,
@@ -97,6 +98,12 @@ export function checkFields(selections: readonly Selection[], firstRows: readonl
       ? `Its fields are ${known.slice(0, 40).join(', ')}${known.length > 40 ? ', …' : '.'}`
       : 'Its rows are not objects. Give rows with named fields, or select none.';
   throw new UsageError([...lines, offer].join('\n'));
+}
+
+/** The same, or but for one letter or the order of letters. Any looser, and `intent` would be taken for `content`. */
+function isSlipOf(typed: string, name: string): boolean {
+  const letters = (text: string): string => text.split('').sort().join('');
+  return typed === name || (name.length > 4 && (distance(typed, name) === 1 || letters(typed) === letters(name)));
 }
 
 function bare(name: string): string {

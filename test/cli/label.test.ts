@@ -187,6 +187,23 @@ test('gates decide the exit code', async () => {
   expect({ code, stderr }).toEqual({ code: 1, stderr: 'gate FAILED: urgent.mean>=0.8: it is 0.7\n' });
 });
 
+test('gates judge the whole file after retried rows are merged into it', async () => {
+  const { service, work, label } = await setUp([...textRows(2), { text: '' }]);
+  service.reply = ({ text, attempt }) => (text.includes('row 1') && attempt === 1 ? { status: 409 } : undefined);
+  await label('-o out.csv');
+  const { code, stderr } = await work.run('label out.retry.jsonl -q q.yaml -o out.csv --gate urgent.skipped<=0');
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('urgent.skipped<=0: it is 1') });
+});
+
+test.each([
+  [{ text: 'x' }, '--gate urgent.accuracy>=0.9', 'The input has no field "truth"'],
+  [{ text: 'x', turth: 'yes' }, '', 'its "turth" would be sent'],
+])('gold that %j lacks is refused before any request where it matters', async (row, flags, message) => {
+  const { service, label } = await setUp([row], ONE_QUESTION.replace('kind:', 'gold: truth, kind:'));
+  expect(await label(flags)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  expect(service.calls).toEqual([]);
+});
+
 test('a typed row needs no file, and an empty input is a clean run', async () => {
   const { service, work } = await setUp([], ONE_QUESTION);
   expect(await work.run('label rows.jsonl -q q.yaml')).toMatchObject({ code: 0, stdout: '' });

@@ -54,7 +54,10 @@ test.each([
   ],
   [question('kind: noul, aggregator: mode'), 'does nothing without judges'],
   [question('kind: noul, judges: [a, b], aggregator: mean'), 'must be mode or majority'],
-  [question('kind: noul, judges: [a, a], min_successful_judges: 2'), 'more than the number of distinct judges'],
+  [
+    question('kind: noul, judges: [a, a, "orq:a"], min_successful_judges: 2'),
+    'more than the number of distinct judges',
+  ],
   [question('kind: noul, judges: ["chat:https://example.com"]'), 'never holds a URL'],
   [question('kind: noul, extra_body: {messages: []}'), 'cannot set'],
   [question('kind: noul, gold: truth, state_fields: [truth]'), 'is a gold field'],
