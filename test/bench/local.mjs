@@ -112,23 +112,22 @@ const PARTS = {
   },
 
   async speed() {
-    await train(banking, ['--sample', '2000']);
-    const rates = async (name, set, model) => {
-      const rateWith = async (runtime) =>
-        (await label(set, model, [], { CLASSIFYQ_LOCAL_RUNTIME: runtime })).per_second;
-      show(name, { rows: set.test.length, native: await rateWith(''), wasm: await rateWith('wasm') });
-    };
-    await rates('trained, banking77', { ...banking, test: banking.train }, 'local:./model');
-    if (flags.python) {
-      const peer = [join(import.meta.dirname, 'local-peer.py'), flags.encoder, join(folder, 'test.jsonl')];
-      show('sentence-transformers', { per_second: Number((await run(flags.python, peer)).stdout) });
+    for (const runtime of ['native', 'wasm']) {
+      const env = { CLASSIFYQ_LOCAL_RUNTIME: runtime };
+      show(`${runtime}: train banking77`, { seconds: (await train(banking, [], env)).seconds });
+      const { rows, per_second } = await label({ ...banking, test: banking.train }, 'local:./model', [], env);
+      show(`${runtime}: trained banking77`, { rows, per_second });
+      if (flags.python && runtime === 'native') {
+        const peer = [join(import.meta.dirname, 'local-peer.py'), flags.encoder, join(folder, 'test.jsonl')];
+        show('sentence-transformers', { rows, per_second: Number((await run(flags.python, peer)).stdout) });
+      }
+      for (const set of [
+        { ...banking, test: banking.test.filter((_, at) => at % 10 === 0) },
+        { ...sms, test: table('sms-spam/all.csv').slice(0, 300) },
+      ]) {
+        show(`${runtime}: zero-shot ${set.name}`, await label(set, flags.model, [], env));
+      }
     }
-    await rates(
-      'zero-shot, banking77',
-      { ...banking, test: banking.test.filter((_, at) => at % 10 === 0) },
-      flags.model,
-    );
-    await rates('zero-shot, sms-spam', { ...sms, test: table('sms-spam/all.csv').slice(0, 300) }, flags.model);
   },
 };
 
@@ -141,9 +140,9 @@ try {
   rmSync(folder, { recursive: true });
 }
 
-async function train(set, more = []) {
+async function train(set, more = [], env = {}) {
   const args = ['train', ...inputs(set, 'train'), '-o', 'model', '--encoder', flags.encoder, '--json', ...more];
-  const { stdout, seconds } = await classifyq(args);
+  const { stdout, seconds } = await classifyq(args, env);
   return { ...JSON.parse(stdout).questions.q, seconds };
 }
 
