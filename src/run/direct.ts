@@ -91,7 +91,12 @@ export class Direct implements Backend {
       signal: halt.signal,
     });
     this.#locals.push(local);
-    return { seat: localSeat(judge.model, local.identity), local };
+    const ask: Model['ask'] = async (request) => {
+      const outcome = await local.ask(request);
+      if (outcome.failure?.action === 'stop') halt.stop(outcome.failure);
+      return outcome;
+    };
+    return { seat: localSeat(judge.model, local.identity), local: { ask, capacity: () => local.capacity() } };
   }
 
   async #connect(seat: Seat, target: Target, { hasStandIn }: SeatRequest): Promise<Model> {

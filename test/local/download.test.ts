@@ -112,3 +112,11 @@ test('an encoder alone refuses a bare yes/no question', async () => {
   work.write('q.yaml', 'questions:\n  urgent: {kind: noul, instructions: Is it urgent?}\n');
   expect(await work.run(LABEL)).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot answer urgent') });
 });
+
+test('a model that cannot be loaded stops the run and says why', async () => {
+  const { work } = await startHub();
+  await work.run(LABEL);
+  work.write(`models/models--acme--tiny/snapshots/${FIRST}/model.safetensors`, 'cut');
+  const finished = await work.run(`${LABEL} --no-cache`);
+  expect(finished).toMatchObject({ code: 4, stderr: expect.stringContaining('is cut short or damaged') });
+});
