@@ -15,8 +15,10 @@ const program = new Command('classifyq')
   .exitOverride();
 addCommands(program);
 
-await program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitCodeOf(error);
-});
-// A standard input that is still open would keep the process alive.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+void program
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = exitCodeOf(error);
+  })
+  // A standard input that is still open would keep the process alive.
+  .then(() => process.stdout.write('', () => process.stderr.write('', () => process.exit())));

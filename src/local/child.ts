@@ -21,7 +21,9 @@ type Work = (items: never[]) => Promise<unknown[]>;
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 process.on('disconnect', () => process.exit());
 
-try {
+serve().catch((error: unknown) => reply({ error: messageOf(error) }));
+
+async function serve(): Promise<void> {
   let work: Work | undefined;
   for await (const [message] of on(process, 'message')) {
     if (work) {
@@ -31,8 +33,6 @@ try {
       work = await prepare(message as { setup: Setup; threads: number });
     }
   }
-} catch (error) {
-  reply({ error: messageOf(error) });
 }
 
 async function prepare({ setup, threads }: { setup: Setup; threads: number }): Promise<Work> {

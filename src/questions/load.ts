@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { messageOf, UsageError } from '../errors.js';
 import { isObject } from '../rows/exact-json.js';
 import { didYouMean } from '../text.js';
@@ -89,7 +89,7 @@ function kindOf(entry: unknown, complain: Complain): Kind | undefined {
   return undefined;
 }
 
-function fits(schema: z.ZodObject, value: unknown, complain: Complain): boolean {
+function fits(schema: z.ZodMiniObject, value: unknown, complain: Complain): boolean {
   const issues = schema.safeParse(value, { reportInput: true, jitless: true }).error?.issues ?? [];
   for (const issue of issues) describe(issue, Object.keys(schema.shape), complain);
   return issues.length === 0;

@@ -10,7 +10,7 @@ const HEAVY = ['bullmq', 'ioredis', 'openai', '@opentelemetry', '@huggingface', 
 
 test.each([
   ['label', [BIN, 'label', 'rows.jsonl', '-q', 'q.yaml']],
-  ['the library', [join(ROOT, 'dist/index.js')]],
+  ['the library', [join(ROOT, 'dist/index.mjs')]],
 ])('%s loads no heavy package that it does not use', async (_, args) => {
   const { work } = await setUp();
   // A coverage report names every script that was loaded, and the bundler names each package in its scripts.

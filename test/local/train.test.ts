@@ -214,7 +214,7 @@ describe('train', () => {
 
   test('is in the library, for rows in an array', async () => {
     const work = setUp();
-    const { label, parseQuestions, train } = await import(pathToFileURL(join(ROOT, 'dist/index.js')).href);
+    const { label, parseQuestions, train } = await import(pathToFileURL(join(ROOT, 'dist/index.mjs')).href);
     const questions = parseQuestions(QUESTIONS);
     const output = work.path('mine');
     const training = await train(ROWS, questions, { output, encoder: work.path('tiny'), targetAccuracy: 0.9 });

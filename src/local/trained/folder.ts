@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { access, constants, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { StoppedError, UsageError } from '../../errors.js';
 import { causeOf } from '../../rows/file-errors.js';
 import { readJson } from '../checkpoint.js';
@@ -15,7 +15,7 @@ const FORMAT = 1;
 /** For each question in turn: its terms, their rarities and its weights, four bytes each, little-endian. */
 const WEIGHTS = 'weights.bin';
 
-const count = z.int().nonnegative();
+const count = z.int().check(z.nonnegative());
 const manifestSchema = z.object({
   encoder: z.object({ source: z.string(), revision: z.string(), width: count }),
   questions: z.array(
