@@ -41,7 +41,7 @@ interface Found {
 }
 
 /** Raise it when the same weights would give other answers, so that cached ones are not used. */
-const METHOD_VERSION = 4;
+const METHOD_VERSION = 5;
 
 const TOO_LONG: Failure = {
   kind: 'input',

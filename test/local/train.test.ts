@@ -83,6 +83,23 @@ describe('a trained model', () => {
     expect(parseLines(finished.stdout)[4].error_message).toContain('learnt topic from text, and the row has a, b');
   });
 
+  test('refuses a row with another field in place of one that it learnt from', async () => {
+    const work = await trained(ROWS.map((row, id) => ({ id, ...row })));
+    work.writeRows('new.jsonl', [{ id: 1, body: 'my parcel' }, { text: 'my parcel' }]);
+    const [renamed, sparse] = parseLines((await work.run(LABEL)).stdout);
+    expect(renamed.error_message).toContain('learnt topic from id, text, and the row has id, body');
+    expect(sparse.answers.topic.label).toBe('delivery');
+  });
+
+  test('finds a nested field that it learnt from in a whole row', async () => {
+    const work = setUp(ROWS.map(({ text, ...gold }) => ({ from: 'web', mail: { text }, ...gold })));
+    await work.run(`${TRAIN} --state-fields from,mail.text`);
+    work.writeRows('new.jsonl', [{ from: 'web', mail: { text: 'my parcel', note: 'invoice' } }]);
+    const chosen = answersIn(await work.run(`${LABEL} --state-fields from,mail.text`));
+    expect(chosen[0].topic.label).toBe('delivery');
+    expect(answersIn(await work.run(LABEL))).toEqual(chosen);
+  });
+
   test('reads a long row to its end, and skips one past the limit', async () => {
     const work = await trained();
     const filler = 'see my '.repeat(300);
@@ -172,6 +189,13 @@ describe('train', () => {
   });
 
   const answered = ROWS.map((row) => ({ ...row, x_label: row.topic, x_probability: 1, row_index: 0 }));
+  const clashing = answered.map((row) => ({ ...row, x_label_classifyq: 'login' }));
+  const goldInLabel = QUESTIONS.replace('gold: topic', 'gold: x_label');
+
+  test("takes a person's KEY_label column as gold, where the answers have a suffix", async () => {
+    expect((await setUp(clashing, goldInLabel).run(`${TRAIN} --state-fields text`)).code).toBe(0);
+  });
+
   const twin = '  again: {kind: noul, instructions: Is it urgent?, gold: urgent}\n';
   test.each<[string, readonly unknown[], string, string]>([
     ['too few examples of "login" (1)', ROWS.slice(0, 5), QUESTIONS, ''],
@@ -189,7 +213,10 @@ describe('train', () => {
     ],
     ['The input has no field "txt".', ROWS, QUESTIONS, '--state-fields text,txt'],
     ['No question in q.yaml has a gold field.', ROWS, QUESTIONS.replace(/, gold: \w+/g, ''), ''],
-    ["The gold of topic is x_label, a model's answer", answered, QUESTIONS.replace('gold: topic', 'gold: x_label'), ''],
+    ["The gold of topic is x_label, a model's answer", answered, goldInLabel, ''],
+    ['The gold of topic is x_label,', [{ text: 'hello', x_label: 'login' }, ...answered], goldInLabel, ''],
+    ['The gold of topic is x_label_classifyq', clashing, goldInLabel.replace('x_label', 'x_label_classifyq'), ''],
+    ['topic would learn from x_label,', answered, QUESTIONS, '--state-fields text,x_label'],
     ["topic would learn from x_label, a model's answer.", answered, QUESTIONS, ''],
     ['urgent and again ask the same of the same fields.', ROWS, QUESTIONS + twin, ''],
     ['tone cannot be trained', ROWS, QUESTIONS.replace('gold: tone', 'gold: tone, not_applicable: No tone'), ''],

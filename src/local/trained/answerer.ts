@@ -1,5 +1,6 @@
 import { isObject } from '../../rows/exact-json.js';
-import { pathTo } from '../../rows/fields.js';
+import { fieldValue, pathTo } from '../../rows/fields.js';
+import { Row } from '../../rows/row.js';
 import type { Failure, Request } from '../../run/model.js';
 import type { Judgement } from '../answers.js';
 import type { Encoder } from '../encoder.js';
@@ -36,14 +37,17 @@ export function trainedAnswerer(
   };
 }
 
-/** A state's text as at training: the same fields, in the same order. A lone text may have any name. */
+/**
+ * A state's text as at training: the same fields, in the same order. A lone text may have any name. A field may be
+ * absent, unless the row has an unknown one, which could be the same under another name.
+ */
 export function textFor({ key, fields }: Pick<Head, 'key' | 'fields'>, state: unknown): string | Failure {
   if (!isObject(state)) return stateText(state);
-  const known = fields.flatMap((field) => {
-    const [name, ...deeper] = pathTo(state, field) ?? [];
-    return name === undefined || deeper.length > 0 ? [] : [[field, state[name]] as const];
-  });
-  if (known.length > 0) return stateText(Object.fromEntries(known));
+  const known = fields.filter((field) => pathTo(state, field));
+  const used = new Set(known.map((field) => pathTo(state, field)?.[0]));
+  if (known.length > 0 && (known.length === fields.length || Object.keys(state).every((name) => used.has(name)))) {
+    return stateText(Object.fromEntries(known.map((field) => [field, fieldValue(Row.of(state), field)])));
+  }
   if (fields.length <= 1 && isOneText(state)) return stateText(state);
   const message = `The model learnt ${key} from ${fields.join(', ') || 'one text'}, and the row has ${Object.keys(state).join(', ')}. Rename its fields, or choose with --state-fields.`;
   return { kind: 'unknown', action: 'rejected', message };

@@ -4,6 +4,7 @@ import { labelsOf, type Question, type QuestionSet } from '../../questions/quest
 import { toWire } from '../../questions/wire.js';
 import { isObject } from '../../rows/exact-json.js';
 import { fieldNames, pathTo } from '../../rows/fields.js';
+import { writtenName } from '../../rows/record-columns.js';
 import type { Row } from '../../rows/row.js';
 import { checkFields, type Selection, selectionOf, stateOf } from '../../run/state.js';
 import { didYouMean, grouped, plural } from '../../text.js';
@@ -105,7 +106,7 @@ class Collector {
 
   add(row: Row, number: number): void {
     const { key, gold } = this.question;
-    if (number === 1) refuseAnswersAsGold(this.question, row);
+    refuseAnswers(this.question, this.selection, row);
     if (number <= 100) this.#firstRows.push(row);
     const label = this.#goldOf(row);
     if (label === undefined) {
@@ -135,12 +136,6 @@ class Collector {
     const { question } = this;
     const { key, gold = '' } = question;
     const fields = [...new Set(this.#found.flatMap(({ state }) => (isObject(state) ? Object.keys(state) : [])))];
-    const answers = fields.find((field) => isAnswerColumn(field, fields));
-    if (answers) {
-      throw new UsageError(
-        `${key} would learn from ${answers}, a model's answer. Choose its text with --state-fields.`,
-      );
-    }
     const unseen = this.selection.fields?.filter(({ name }) => !fields.includes(name)) ?? [];
     const goldIfUnseen = this.#found.length === 0 ? [{ name: gold, sentAs: gold }] : [];
     checkFields([{ ...this.selection, fields: [...goldIfUnseen, ...unseen] }], this.#firstRows);
@@ -160,17 +155,27 @@ class Collector {
   }
 }
 
-function refuseAnswersAsGold({ key, gold = '' }: Question, row: Row): void {
-  if (!isAnswerColumn(pathTo(row.value, gold)?.[0] ?? '', fieldNames(row.value))) return;
-  throw new UsageError(
-    `The gold of ${key} is ${gold}, a model's answer, and train learns only from gold. Put the labels that a person has checked in a column of their own.`,
-  );
+function refuseAnswers({ key, gold = '' }: Question, { fields, hidden }: Selection, row: Row): void {
+  const columns = fieldNames(row.value);
+  if (!columns.includes('row_index')) return;
+  const isAnswer = (field: string): boolean => isAnswerColumn(pathTo(row.value, field)?.[0] ?? '', columns);
+  if (isAnswer(gold)) {
+    throw new UsageError(
+      `The gold of ${key} is ${gold}, a model's answer, and train learns only from gold. Put the labels that a person has checked in a column of their own.`,
+    );
+  }
+  const read = (fields?.map(({ name }) => name) ?? columns.filter((name) => !hidden.includes(name))).find(isAnswer);
+  if (read) {
+    throw new UsageError(`${key} would learn from ${read}, a model's answer. Choose its text with --state-fields.`);
+  }
 }
 
-/** Whether a column is one of the answers in a table that classifyq wrote. */
+/** Each run adds a label and a probability to a table, with a suffix where the name is taken. Earlier labels are the user's. */
 function isAnswerColumn(name: string, columns: readonly string[]): boolean {
-  const probability = name.replace(/_label(?=(?:_classifyq)*$)/, '_probability');
-  return probability !== name && columns.includes(probability) && columns.includes('row_index');
+  const [, key] = /^(.+)_label(?:_classifyq)*$/.exec(name) ?? [];
+  if (key === undefined) return false;
+  const named = (part: string): string[] => columns.filter((column) => writtenName(`${key}_${part}`, [column]));
+  return named('label').filter((other) => other.length > name.length).length < named('probability').length;
 }
 
 function checkCounts(question: Question, examples: readonly Example[], warn: Options['warn']): void {
