@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import type { Ora } from 'ora';
+import { DEFAULT_ENCODER } from '../local/defaults.js';
 import type { TrainOptions } from '../local/trained/train.js';
 import { printable } from '../text.js';
 import { addRowFlags, openRows, type RowFlags, toNumber } from './flags.js';
@@ -29,7 +30,7 @@ export function addTrain(program: Command): void {
   command
     .requiredOption('-o, --output <folder>', 'where to write the model, for -m local:./FOLDER')
     .option('--target-accuracy <share>', 'find the --below that gives it (default: 0.95)', toNumber)
-    .option('--encoder <id>', "a sentence encoder's hub id or folder (default: all-MiniLM-L6-v2)")
+    .option('--encoder <id>', `a sentence encoder's hub id or folder (default: ${DEFAULT_ENCODER})`)
     .option('--json', 'print the figures as JSON')
     .addHelpText('after', EXAMPLES)
     .action(run);
