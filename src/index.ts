@@ -1,6 +1,6 @@
 export { ClassifyqError, StoppedError, UsageError } from './errors.js';
 export { type TrainedQuestion, type Training, type TrainOptions, train } from './local/trained/train.js';
-export { type ListedModel, type ModelsOptions, models } from './providers/catalogue.js';
+export { type ListedModel, type ModelsOptions, models } from './providers/models.js';
 export { type Draft, type DraftOptions, draft } from './questions/draft.js';
 export type { Finding } from './questions/lint.js';
 export { loadQuestions, parseQuestions, QuestionFileError } from './questions/load.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ListedModel, ModelsOptions } from '../providers/catalogue.js';
+import type { ListedModel, ModelsOptions } from '../providers/models.js';
 import { printable } from '../text.js';
 import { print, say } from './say.js';
 
@@ -22,7 +22,7 @@ export function addModels(program: Command): void {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const listed = await (await import('../providers/catalogue.js')).models(flags);
+  const listed = await (await import('../providers/models.js')).models(flags);
   if (flags.json) return print(JSON.stringify(listed, null, 2));
   if (listed.length === 0) return say(`Your keys can call no model of the kind ${flags.kind}.`);
   const width = Math.max(...listed.map(({ id }) => id.length));

@@ -1,4 +1,3 @@
-import type { SchemaElement } from 'hyparquet';
 import type { Row } from '../row.js';
 
 /** How a table was saved, so that ours opens in the same program. */
@@ -6,8 +5,8 @@ export interface Dialect {
   readonly delimiter?: string | undefined;
   readonly hasBom?: boolean | undefined;
   readonly lineEnd?: '\n' | '\r\n' | undefined;
-  /** The types of a Parquet file's flat columns. */
-  readonly schema?: readonly SchemaElement[] | undefined;
+  /** The types of a Parquet file's flat columns. Opaque here, because the published types cannot name a bundled library. */
+  readonly schema?: readonly object[] | undefined;
 }
 
 /** What a format's reader gives for one input, once it has seen that the input is of that format. */

@@ -21,7 +21,9 @@ export function parquetWriter({ columns, types, dialect, destination, spoolFolde
   const seen = columns.map(() => new Set<Kind>());
   const elementOf = (name: string, position: number): SchemaElement => {
     const given = types?.get(name);
-    const original = dialect?.schema?.find((element) => element.name === name && codecOf(element).fromText);
+    const original = (dialect?.schema as SchemaElement[] | undefined)?.find(
+      (element) => element.name === name && codecOf(element).fromText,
+    );
     const element = given ? ELEMENTS[given] : (original ?? ELEMENTS[narrowestType(seen[position] ?? new Set())]);
     // hyparquet-writer spells INTEGER in a way that Arrow cannot read. The older annotation says the same.
     const logical_type = element.logical_type?.type === 'INTEGER' ? undefined : element.logical_type;
