@@ -20,6 +20,11 @@ export function toNumber(text: string): number {
   return number;
 }
 
+/** For a flag that may repeat. */
+export function toList(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
 /** The flags about questions, rows and the model, which `label`, `body` and `check` share. */
 export function addRowFlags(command: Command): Command {
   // `--pack rows.csv` means the file, though the flag can take a value.
@@ -34,11 +39,23 @@ export function addRowFlags(command: Command): Command {
     if (swallowed.length > 0)
       command.processedArgs[0] = [...files, ...swallowed].sort((a, b) => args.indexOf(a) - args.indexOf(b));
   });
-  return command
+  command
     .requiredOption('-q, --questions <file>', 'the question file')
     .option('-m, --model <id>', "PROVIDER:MODEL, or local (default: the file's model, else Jev)")
     .optionsGroup('Rows:')
-    .option('--state <value>', 'one typed row, JSON or else text, in place of a file')
+    .option('--state <value>', 'one typed row, JSON or else text, in place of a file');
+  return addReadFlags(command)
+    .option('--truncate', 'send the start and end of a row that is too long, rather than skip it')
+    .option(
+      '--pack [n]',
+      'several rows in a request (n: 32); cheaper and faster, but can change answers',
+      unlessFile(toNumber),
+    );
+}
+
+/** The flags that choose rows and fields from a file, which `train` takes too. */
+export function addReadFlags(command: Command): Command {
+  return command
     .option('--state-fields <a,b.c>', 'the only fields that may be sent', (text) =>
       text
         .split(',')
@@ -51,13 +68,7 @@ export function addRowFlags(command: Command): Command {
     .option('--input-format <format>', 'jsonl, json, csv, tsv, text, xlsx or parquet (default: from the file)')
     .option('--delimiter <character>', 'of a CSV file (default: from the file)')
     .option('--encoding <name>', 'such as windows-1252 (default: utf-8, or what a BOM says)')
-    .option('--sheet <name>', 'of a workbook, by name or number')
-    .option('--truncate', 'send the start and end of a row that is too long, rather than skip it')
-    .option(
-      '--pack [n]',
-      'several rows in a request (n: 32); cheaper and faster, but can change answers',
-      unlessFile(toNumber),
-    );
+    .option('--sheet <name>', 'of a workbook, by name or number');
 }
 
 export function addCacheFlags(command: Command): Command {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addCacheFlags, addPaceFlags, addRetryFlags, addRowFlags, toNumber } from './flags.js';
+import { addCacheFlags, addPaceFlags, addRetryFlags, addRowFlags, toList, toNumber } from './flags.js';
 import type { LabelFlags } from './label-run.js';
 
 const EXAMPLES = `
@@ -22,11 +22,7 @@ export function addLabel(program: Command): void {
     .option('--format <format>', 'jsonl, csv, tsv, xlsx, parquet or table (default: jsonl; table on a terminal)')
     .option('--retry-file <file>', 'for the rows that failed (default: OUTPUT-STEM.retry.jsonl)')
     .option('--summary <file>', "write the run's counts and cost as JSON")
-    .option(
-      '--gate <expr>',
-      "exit 1 unless it holds, as in 'spam.pass_rate>=0.9'; may repeat",
-      (gate, gates?: string[]) => [...(gates ?? []), gate],
-    )
+    .option('--gate <expr>', "exit 1 unless it holds, as in 'spam.pass_rate>=0.9'; may repeat", toList)
     .option('--unordered', 'write records as they finish')
     .option('--no-escape-formulas', 'leave CSV cells such as =1+1 as they are')
     .option('--quiet', 'print only warnings and errors')

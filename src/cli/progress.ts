@@ -3,26 +3,25 @@ import type { RowSource } from '../rows/row.js';
 import type { Run } from '../run/label.js';
 import { dollars, duration, grouped, plural, printable } from '../text.js';
 import type { Voice } from './say.js';
+import { openSpinner } from './spinner.js';
 
 const TICK_MS = 250;
 const TICKS_IN_RATE = 60;
 
 /** One changing line on a terminal, and nothing in a pipe. */
 export class Progress {
-  readonly #isShown: boolean;
+  readonly #isQuiet: boolean;
   #spinner: Ora | undefined;
   #timer: NodeJS.Timeout | undefined;
   #override: string | undefined;
 
   constructor({ quiet }: Voice) {
-    this.#isShown = process.stderr.isTTY && !quiet && process.env.TERM !== 'dumb';
+    this.#isQuiet = quiet ?? false;
   }
 
   async follow(run: Run, source: RowSource): Promise<void> {
-    if (!this.#isShown) return;
-    const { default: ora } = await import('ora');
-    // Standard input may hold the rows, and a killed run must not leave the cursor hidden.
-    const spinner = ora({ discardStdin: false, hideCursor: false, isEnabled: true, interval: TICK_MS / 2 });
+    const spinner = this.#isQuiet ? undefined : await openSpinner({ interval: TICK_MS / 2 });
+    if (!spinner) return;
     const history: { rows: number; seconds: number }[] = [{ rows: 0, seconds: 0 }];
     this.#spinner = spinner;
     this.#timer = setInterval(() => {

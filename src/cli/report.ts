@@ -3,7 +3,7 @@ import { codeOf } from '../errors.js';
 import type { ReportOptions } from '../report/report.js';
 import type { ReportFormat } from '../report/views/render.js';
 import { EXIT } from './exit.js';
-import { toNumber } from './flags.js';
+import { toList, toNumber } from './flags.js';
 import { say } from './say.js';
 
 interface Flags extends Omit<ReportOptions, 'questions' | 'gates'> {
@@ -25,11 +25,7 @@ export function addReport(program: Command): void {
     .description("Measure a run's answers, against gold where the rows have it. It makes no request.")
     .argument('[answers]', 'a file that label wrote, or - for standard input', '-')
     .requiredOption('-q, --questions <file>', 'the question file')
-    .option(
-      '--gate <expr>',
-      "exit 1 unless it holds, as in 'spam.accuracy>=0.95'; may repeat",
-      (gate, gates?: string[]) => [...(gates ?? []), gate],
-    )
+    .option('--gate <expr>', "exit 1 unless it holds, as in 'spam.accuracy>=0.95'; may repeat", toList)
     .addOption(
       new Option('--format <format>', 'of standard output').choices(['text', 'markdown', 'json']).default('text'),
     )

@@ -1,17 +1,16 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { Ora } from 'ora';
 import { DEFAULT_ENCODER } from '../local/defaults.js';
 import type { TrainOptions } from '../local/trained/train.js';
 import { printable } from '../text.js';
-import { addRowFlags, openRows, type RowFlags, toNumber } from './flags.js';
+import { addReadFlags, openRows, type RowFlags, toNumber } from './flags.js';
 import { Interruption } from './interruption.js';
 import { notifier, print, say } from './say.js';
+import { openSpinner } from './spinner.js';
 
 interface Flags extends TrainOptions, RowFlags {
   readonly json?: boolean;
 }
-
-const ONLY_FOR_LABELLING = new Set(['model', 'state', 'truncate', 'pack']);
 
 const EXAMPLES = `
 Examples:
@@ -23,17 +22,14 @@ export function addTrain(program: Command): void {
     .command('train')
     .summary('fit a local model on the gold columns')
     .description('Fit a local model to each question that has a gold field. No row leaves the machine.')
-    .argument('[files...]', 'rows with gold; none, or -, reads standard input');
-  for (const option of addRowFlags(new Command()).options) {
-    if (!ONLY_FOR_LABELLING.has(option.name())) command.addOption(option);
-  }
-  command
+    .argument('[files...]', 'rows with gold; none, or -, reads standard input')
+    .requiredOption('-q, --questions <file>', 'the question file')
     .requiredOption('-o, --output <folder>', 'where to write the model, for -m local:./FOLDER')
     .option('--target-accuracy <share>', 'find the --below that gives it (default: 0.95)', toNumber)
     .option('--encoder <id>', `a sentence encoder's hub id or folder (default: ${DEFAULT_ENCODER})`)
     .option('--json', 'print the figures as JSON')
-    .addHelpText('after', EXAMPLES)
-    .action(run);
+    .optionsGroup('Rows:');
+  addReadFlags(command).addHelpText('after', EXAMPLES).action(run);
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
@@ -62,11 +58,6 @@ async function run(files: string[], flags: Flags): Promise<void> {
     if (!interruption.exitCode) throw error;
     process.exit(interruption.exitCode);
   }
-}
-
-async function openSpinner(): Promise<Ora | undefined> {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return undefined;
-  return (await import('ora')).default({ discardStdin: false, hideCursor: false, isEnabled: true });
 }
 
 function show(spinner: Ora, text: string | undefined): void {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type WorkerOptions, worker } from '../run/queue/open-worker.js';
-import { addPaceFlags, addRetryFlags } from './flags.js';
+import { addPaceFlags, addRetryFlags, toList } from './flags.js';
 import { Interruption } from './interruption.js';
 import { notifier, type Voice } from './say.js';
 
@@ -18,7 +18,7 @@ export function addWorker(program: Command): void {
         'write to the queue can spend those keys. --rate holds for all workers together, and -c for this one.',
     )
     .requiredOption('--queue <url>', 'redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS')
-    .option('-m, --model <id>', 'a local model to serve; may repeat', (id, ids?: string[]) => [...(ids ?? []), id])
+    .option('-m, --model <id>', 'a local model to serve; may repeat', toList)
     .option('--quiet', 'print only warnings and errors')
     .option('--verbose', 'also print each retry');
   addRetryFlags(addPaceFlags(command))

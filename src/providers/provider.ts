@@ -7,7 +7,7 @@ import {
   type RawAnswer,
   type Request,
   type Result,
-  type Usage,
+  UNKNOWN_USAGE,
 } from '../run/model.js';
 import type { Price } from '../run/seat.js';
 import { faultOf } from './check-answer.js';
@@ -22,8 +22,6 @@ export interface ProviderOptions {
   readonly price: Price | undefined;
 }
 
-/** The service may have billed the call, and did not say. */
-const UNKNOWN_USAGE: Usage = Object.freeze({ input_tokens: 0, output_tokens: 0, cost: null });
 const NOT_JSON: Failure = { kind: 'parse', action: 'fail', message: 'The reply is not a JSON object.' };
 const CUT: Failure = { kind: 'api_status', action: 'too_long', message: 'The server read only a part of the row.' };
 

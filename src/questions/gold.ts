@@ -1,4 +1,4 @@
-import { fieldValue } from '../rows/fields.js';
+import { fieldText, fieldValue } from '../rows/fields.js';
 import type { Row } from '../rows/row.js';
 import { labelsOf, type Question } from './question.js';
 
@@ -14,7 +14,7 @@ export function goldReader(question: Question): (row: Row) => Gold {
   const { gold, goldMap } = question;
   const find = labelFinder(question);
   const read = (value: unknown): Gold => {
-    const text = (typeof value === 'string' ? value : JSON.stringify(value ?? undefined))?.trim();
+    const text = fieldText(value).trim();
     if (!text) return undefined;
     return find(goldMap.get(text.toLowerCase()) ?? text) ?? { unknown: text };
   };

@@ -1,7 +1,7 @@
 import { isWithin } from '../questions/build.js';
 import type { Question, QuestionSet } from '../questions/question.js';
 import { isObject } from '../rows/exact-json.js';
-import { fieldValue } from '../rows/fields.js';
+import { fieldText, fieldValue } from '../rows/fields.js';
 import { Row } from '../rows/row.js';
 
 const FIELD_LENGTH = 500;
@@ -18,11 +18,6 @@ export function excerpt(row: unknown, question: Question, set: QuestionSet): str
 
 export function isGoldField(name: string, { questions }: QuestionSet): boolean {
   return questions.some(({ gold }) => gold !== undefined && isWithin(name, gold));
-}
-
-/** As it would stand in a table's cell. */
-export function fieldText(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '');
 }
 
 /** At most `length` characters, the last an ellipsis where some were cut. */

@@ -2,13 +2,13 @@ import { UsageError } from '../errors.js';
 import type { Question, QuestionSet } from '../questions/question.js';
 import { type Cell, textOf } from '../rows/cell.js';
 import { isObject } from '../rows/exact-json.js';
-import { fieldValue } from '../rows/fields.js';
+import { fieldText, fieldValue } from '../rows/fields.js';
 import type { RecordFields } from '../rows/record.js';
 import { writtenName } from '../rows/record-columns.js';
 import type { Row } from '../rows/row.js';
 import { plural } from '../text.js';
 import { openRows } from './answers.js';
-import { fieldText, isGoldField } from './excerpt.js';
+import { isGoldField } from './excerpt.js';
 import type { Report } from './figures.js';
 import { unescaped } from './table-records.js';
 

@@ -2,13 +2,12 @@ import { statSync } from 'node:fs';
 import { messageOf, UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
 import { type Cell, textOf } from '../rows/cell.js';
-import { fieldValue } from '../rows/fields.js';
+import { fieldText, fieldValue } from '../rows/fields.js';
 import type { RecordFields } from '../rows/record.js';
 import { freeName, recordColumns } from '../rows/record-columns.js';
 import { Row } from '../rows/row.js';
 import { tableFormatOf, writeTable } from '../rows/table.js';
 import type { Answer } from '../verdicts/answer.js';
-import { fieldText } from './excerpt.js';
 import { GoldFile, goldColumnOf } from './gold-file.js';
 import { Lowest } from './tallies/lowest.js';
 

@@ -5,13 +5,11 @@ import { type Cell, cellsOf, inertText, textOf } from '../rows/cell.js';
 import type { RecordFields } from '../rows/record.js';
 import { recordColumns, writtenName } from '../rows/record-columns.js';
 import type { Row } from '../rows/row.js';
-import type { ErrorKind } from '../run/model.js';
+import { type ErrorKind, UNKNOWN_USAGE } from '../run/model.js';
 import type { Answer, SkipReason } from '../verdicts/answer.js';
 import type { Report } from './figures.js';
 
 type Cells = Record<string, Cell>;
-
-const UNKNOWN_USAGE = { input_tokens: 0, output_tokens: 0, cost: null };
 
 /** Turns the lines of a table that `label` wrote back into records, as far as they go. */
 export class TableRecords {

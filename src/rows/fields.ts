@@ -6,6 +6,11 @@ export function fieldValue(row: Row, name: string): unknown {
   return pathTo(row.value, name)?.reduce(childOf, row.value);
 }
 
+/** A field's value as it would stand in a table's cell. */
+export function fieldText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '');
+}
+
 /** The exact JSON text of a field, or undefined. */
 export function fieldJson(row: Row, name: string): string | undefined {
   const value = fieldValue(row, name);

@@ -3,7 +3,7 @@ import { pathTo } from '../rows/fields.js';
 import { peek } from '../rows/input/peek.js';
 import { LabelRecord } from '../rows/record.js';
 import { Row, RowSource } from '../rows/row.js';
-import { checkFields, type Selection } from './state.js';
+import { checkFields, neededFields, type Selection } from './state.js';
 
 /** JSON values, records of an earlier run, or what `readRows` gives. */
 export type Rows = RowSource | Iterable<unknown> | AsyncIterable<unknown>;
@@ -29,13 +29,14 @@ export function toSource(rows: Rows): RowSource {
   };
 }
 
-/** Reads no further than it takes to find every selected field, and refuses one that the first rows lack. */
+/** Reads no further than it takes to find every needed field, and refuses one that the first rows lack. */
 export async function takeIn(
   input: AsyncIterator<Row[]>,
   selections: readonly Selection[],
   hasHeader: boolean,
+  required: readonly string[] = [],
 ): Promise<Intake> {
-  let missing = selections.flatMap(({ fields = [] }) => fields.map(({ name }) => name));
+  let missing = neededFields(selections, required);
   let searched = 0;
   const { head, all } = await peek({ [Symbol.asyncIterator]: () => input }, (batches) => {
     const rows = batches.at(-1)?.filter(({ error }) => error === undefined) ?? [];
@@ -44,7 +45,7 @@ export async function takeIn(
     return searched >= MOST_ROWS_SEARCHED || (searched > 0 && missing.length === 0) || (rows.length > 0 && hasHeader);
   });
   const firstRows = head.flat();
-  checkFields(selections, firstRows);
+  checkFields(selections, firstRows, required);
   return { firstRows, batches: all };
 }
 

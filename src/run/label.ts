@@ -146,15 +146,10 @@ export class Run implements AsyncIterable<LabelRecord> {
     const [set, settings, halt] = [this.#set, this.#settings, this.#halt];
     const roster = rosterOf(set, settings, needsDefaultModel(set, settings) ? await backend.defaultModel() : '');
     for (const { judge } of roster.seats) backend.check(judge);
-    const required = {
-      fields: settings.requiredFields?.map((name) => ({ name, sentAs: '' })) ?? [],
-      hidden: [],
-      isOrderFree: false,
-    };
-    const selections = [...roster.entries.map(({ selection }) => selection), required];
+    const selections = roster.entries.map(({ selection }) => selection);
     const { firstRows, batches } = await unlessAborted(
       halt.signal,
-      takeIn(input, selections, this.#source.columns !== undefined),
+      takeIn(input, selections, this.#source.columns !== undefined, settings.requiredFields),
     );
     if (!firstRows[0]) return [];
 

@@ -104,6 +104,9 @@ export interface Failure {
 
 export const FREE: Usage = Object.freeze({ input_tokens: 0, output_tokens: 0, cost: 0 });
 
+/** A call may have been billed, and nothing says for how much. */
+export const UNKNOWN_USAGE: Usage = Object.freeze({ input_tokens: 0, output_tokens: 0, cost: null });
+
 /** What a request gets when the run ends before it is sent. */
 export const HALTED: Failure = { kind: 'unknown', action: 'stop', message: 'The run was stopped.' };
 

@@ -75,11 +75,19 @@ export function stateOf(row: Row, { fields, hidden }: Selection): string | undef
   return isEmpty ? undefined : `{${members}}`;
 }
 
-/** Refuses selected fields that none of the first rows has, and a gold field that is spelt another way in them. */
-export function checkFields(selections: readonly Selection[], firstRows: readonly Row[]): void {
+/** The names of the selected fields, and then of those that are `required` though not sent. */
+export function neededFields(selections: readonly Selection[], required: readonly string[]): string[] {
+  return [...new Set([...selections.flatMap(({ fields = [] }) => fields.map(({ name }) => name)), ...required])];
+}
+
+/** Refuses needed fields that none of the first rows has, and a gold field that is spelt another way in them. */
+export function checkFields(
+  selections: readonly Selection[],
+  firstRows: readonly Row[],
+  required: readonly string[],
+): void {
   const rows = firstRows.filter((row) => row.error === undefined);
-  const names = new Set(selections.flatMap(({ fields }) => fields?.map(({ name }) => name) ?? []));
-  const missing = [...names].filter((name) => !rows.some((row) => pathTo(row.value, name)));
+  const missing = neededFields(selections, required).filter((name) => !rows.some((row) => pathTo(row.value, name)));
   const hidden = selections.find(({ fields }) => !fields)?.hidden ?? [];
   const absentGold = hidden.filter((name) => !rows.some((row) => pathTo(row.value, name)));
   if (rows.length === 0 || missing.length + absentGold.length === 0) return;

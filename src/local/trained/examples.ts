@@ -136,9 +136,8 @@ class Collector {
     const { question } = this;
     const { key, gold = '' } = question;
     const fields = [...new Set(this.#found.flatMap(({ state }) => (isObject(state) ? Object.keys(state) : [])))];
-    const unseen = this.selection.fields?.filter(({ name }) => !fields.includes(name)) ?? [];
-    const goldIfUnseen = this.#found.length === 0 ? [{ name: gold, sentAs: gold }] : [];
-    checkFields([{ ...this.selection, fields: [...goldIfUnseen, ...unseen] }], this.#firstRows);
+    const unseen = this.selection.fields?.map(({ name }) => name).filter((name) => !fields.includes(name)) ?? [];
+    checkFields([], this.#firstRows, this.#found.length === 0 ? [gold, ...unseen] : unseen);
 
     const examples = this.#found.flatMap(({ state, label }) => {
       const text = textFor({ key, fields }, state);

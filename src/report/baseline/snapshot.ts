@@ -2,9 +2,10 @@ import { hash } from 'node:crypto';
 import { goldReader } from '../../questions/gold.js';
 import type { QuestionSet } from '../../questions/question.js';
 import { isObject } from '../../rows/exact-json.js';
+import { fieldText } from '../../rows/fields.js';
 import type { RecordFields } from '../../rows/record.js';
 import { Row } from '../../rows/row.js';
-import { fieldText, isGoldField } from '../excerpt.js';
+import { isGoldField } from '../excerpt.js';
 import { type Verdict, VerdictReader } from '../verdict.js';
 
 export interface Judged extends Omit<Verdict, 'probability'> {

@@ -3,7 +3,7 @@ import { labelsOf, type Question, type QuestionSet } from '../../questions/quest
 import { printable } from '../../text.js';
 import type { Answer } from '../../verdicts/answer.js';
 import { isObject } from '../exact-json.js';
-import { fieldValue } from '../fields.js';
+import { fieldText, fieldValue } from '../fields.js';
 import type { LabelRecord } from '../record.js';
 import type { Writer } from '../table.js';
 import type { Destination } from './destination.js';
@@ -118,8 +118,8 @@ function wordiestField(records: readonly LabelRecord[]): string[] {
 
 function rowText({ row, source }: LabelRecord, fields: readonly string[]): string {
   if (typeof row === 'string') return row;
-  const values = fields.map((name) => fieldValue(source, name) ?? '').filter((value) => value !== '');
-  return values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value))).join(' | ') || source.json;
+  const texts = fields.map((name) => fieldText(fieldValue(source, name))).filter((text) => text !== '');
+  return texts.join(' | ') || source.json;
 }
 
 function wholePercent(share: number): string {

@@ -68,7 +68,7 @@ export class Store implements Notes {
 
   /** Without a path, a store that disappears when it is closed. */
   static async open(path: string | undefined): Promise<Store> {
-    // An import would first scan this CommonJS package for its exports, which doubles its load time.
+    // Loaded only when a cache is opened, and with require, because an import would also start Node's ES module loader.
     const Database = createRequire(import.meta.url)('libsql') as typeof Libsql;
     for (let tries = 1; ; tries++) {
       let database: Libsql.Database | undefined;

@@ -25,7 +25,8 @@ interface Stretch {
 }
 
 const SLOWEST = 2;
-const DEFAULT_PAUSE_MS = 500;
+/** After a 429 that names no wait. */
+export const DEFAULT_PAUSE_MS = 500;
 const MARK_EVERY_MS = 250;
 const MARKS_KEPT = 40;
 const FIRST_PATIENCE_MS = 4000;

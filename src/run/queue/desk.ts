@@ -11,6 +11,7 @@ import {
   type Model,
   type Outcome,
   type Request,
+  UNKNOWN_USAGE,
   type Usage,
 } from '../model.js';
 import type { Notify, Settings } from '../options.js';
@@ -39,7 +40,6 @@ interface Tab {
   billed?: Outcome;
 }
 
-const MAYBE_BILLED: Usage = { input_tokens: 0, output_tokens: 0, cost: null };
 const LEAST_BACKLOG = 4;
 const RECENT_MS = 2000;
 // Longer than the wait between two checks on a service that is down.
@@ -109,7 +109,7 @@ export class Desk {
 
   async answer(request: Request, wasAbandoned: boolean): Promise<Omit<Report, 'id'>> {
     if (wasAbandoned && this.invitation.isCapped)
-      return { ...failed(request, HALTED, MAYBE_BILLED), attempts: [MAYBE_BILLED], boughtAt: 0, isHandedBack: true };
+      return { ...failed(request, HALTED, UNKNOWN_USAGE), attempts: [UNKNOWN_USAGE], boughtAt: 0, isHandedBack: true };
     const attempts: Usage[] = [];
     const outcome = await new Promise<Outcome>((handBack) => {
       this.#tabs.set(request, { attempts, handBack, state: 'untried' });

@@ -5,6 +5,7 @@ import { type Halt, stopFailure } from '../halt.js';
 import { failed, HALTED, type Model, type Outcome, type Request } from '../model.js';
 import type { Notify } from '../options.js';
 import { LONGEST_OUTAGE_MS } from '../pace/health.js';
+import { DEFAULT_PAUSE_MS } from '../pace/rate-limit.js';
 import { sleep } from '../sleep.js';
 import type { Link } from './link.js';
 import type { Invitation } from './protocol.js';
@@ -19,7 +20,6 @@ export interface GateOptions {
 
 type Pause = readonly [service: string, ms: number];
 
-const DEFAULT_PAUSE_MS = 500;
 const NOTABLE_PAUSE_MS = 10_000;
 // Turns booked far ahead by a run that then ends would hold up the next one.
 const BOOKING_MS = 250;
