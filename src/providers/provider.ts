@@ -9,7 +9,7 @@ import {
   type Result,
   UNKNOWN_USAGE,
 } from '../run/model.js';
-import type { Price } from '../run/seat.js';
+import { costAt, type Price } from '../run/seat.js';
 import { faultOf } from './check-answer.js';
 import type { Http, Reply } from './http.js';
 import { parseObject } from './service.js';
@@ -68,6 +68,6 @@ function readReply(reply: Reply, request: Request, target: Target, price: Price 
     const message = withoutKey(`The answer to ${question.key} cannot be used: ${why}.`, target);
     return { failure: { kind: 'parse', action: 'fail', message } };
   });
-  if (usage && price) usage.cost ??= (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6;
+  if (usage && price) usage.cost ??= costAt(price, usage.input_tokens, usage.output_tokens);
   return { results, usage: usage ?? UNKNOWN_USAGE };
 }

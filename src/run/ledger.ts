@@ -1,7 +1,7 @@
 import { dollars } from '../text.js';
 import { type Halt, stopFailure } from './halt.js';
 import { addUsage, FREE, failed, HALTED, type Model, type Outcome, type Request } from './model.js';
-import type { Price } from './seat.js';
+import { costAt, type Price } from './seat.js';
 import { Trigger } from './sleep.js';
 import { mostOutputTokens, mostTokens } from './tokens.js';
 
@@ -30,8 +30,7 @@ export class Ledger {
     const cap = this.#cap;
     // A service that reports more than its listed price is believed from then on.
     let markup = 1;
-    const listed = (input: number, output: number): number =>
-      (input * (price?.input ?? 0) + output * (price?.output ?? 0)) / 1e6;
+    const listed = (input: number, output: number): number => (price ? costAt(price, input, output) : 0);
 
     const askWithin = async (most: number, request: Request): Promise<Outcome> => {
       const worst = listed(mostTokens(request), mostOutputTokens(request));

@@ -48,6 +48,11 @@ export interface Backend {
   close(): Promise<void>;
 }
 
+/** In USD. */
+export function costAt(price: Price, inputTokens: number, outputTokens: number): number {
+  return (inputTokens * price.input + outputTokens * price.output) / 1e6;
+}
+
 export function localSeat(name: string, identity: string): Seat {
   const price = { input: 0, output: 0 };
   return {

@@ -7,6 +7,7 @@ import { type Errand, errandsOf } from '../groups.js';
 import { tidyCost } from '../model.js';
 import type { Settings } from '../options.js';
 import { canPack } from '../pack/layout.js';
+import { costAt } from '../seat.js';
 import { requestTokens, textTokens } from '../tokens.js';
 import { type Dispatch, DryPacker, type Rehearsal } from './rehearsal.js';
 
@@ -62,7 +63,7 @@ export async function estimate(
     const output = route === 'chat' ? CHAT_OUTPUT_TOKENS * request.questions.length : 0;
     spend.requests++;
     spend.input_tokens += tokens;
-    spend.cost += price ? (tokens * price.input + output * price.output) / 1e6 : Number.NaN;
+    spend.cost += price ? costAt(price, tokens, output) : Number.NaN;
   };
   const hostedErrandsOf = (row: Row): Errand[] => {
     counts.rows++;
