@@ -121,6 +121,53 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     expect([code, records.length, service.boughtTwice], stderr).toEqual([0, 400, 0]);
   });
 
+  test('does not redo the jobs that Redis brings back from an old snapshot', async () => {
+    const { worker, start, service, redis } = await setUpFleet(textRows(400));
+    let release = holdReplies(service, 50);
+    await Promise.all([worker('-c 4'), worker('-c 4')]);
+    const run = start();
+    await until(() => service.calls.length >= 58);
+    await redis.client.save();
+    release();
+    release = holdReplies(service, 200);
+    await until(() => service.calls.length >= 204);
+    await redis.kill();
+    release();
+    await redis.up();
+    const { code, records, stderr } = await run.finished;
+    expect([code, records.length, service.boughtTwice], stderr).toEqual([0, 400, 0]);
+  });
+
+  test('keeps the answers that Redis lost before label heard of them', async () => {
+    const { worker, start, service, redis } = await setUpFleet(textRows(4));
+    const release = holdReplies(service);
+    await worker();
+    const run = start();
+    await until(() => service.calls.length === 4);
+    // Nobody can subscribe again until the restart.
+    await redis.client.config('SET', 'maxclients', '1');
+    await redis.client.client('KILL', 'TYPE', 'pubsub');
+    release();
+    await until(async () => JSON.stringify(await redis.dump()).split('boughtAt').length > 4);
+    await redis.kill();
+    await redis.up();
+    const { code, records, stderr } = await run.finished;
+    expect([code, records.length, service.calls.length], stderr).toEqual([0, 4, 4]);
+  });
+
+  test('goes on with a worker whose own connection was cut', async () => {
+    const { worker, start, service, redis } = await setUpFleet(textRows(100));
+    const release = holdReplies(service, 10);
+    await worker('-c 4');
+    const connections = String(await redis.client.client('LIST', 'TYPE', 'normal')).matchAll(/^id=(\d+)/gm);
+    const run = start();
+    await until(() => service.calls.length === 14);
+    for (const [, id] of connections) await redis.client.client('KILL', 'ID', id as string);
+    release();
+    const { code, records, stderr } = await run.finished;
+    expect([code, records.length, service.calls.length], stderr).toEqual([0, 100, 100]);
+  });
+
   test('stops when Redis is full', async () => {
     const { worker, label, redis } = await setUpFleet();
     await worker();

@@ -94,6 +94,7 @@ export class Lane {
   async #invite(): Promise<void> {
     const { link, registry, terms } = this.#options;
     const { rows, reports } = link.keysOf(this.#id);
+    const { breaks } = link;
     await this.#registered;
     const [isRegistered] = await link.transact((commands) =>
       commands
@@ -103,6 +104,8 @@ export class Lane {
         .pexpire(reports, KEPT_MS),
     );
     if (!isRegistered || this.#ending) return this.end();
+    // To workers, an invitation vouches that the lane has come through no break.
+    if (link.breaks !== breaks) return;
     this.#turnout.listeners = await link.call({ kind: 'serve', lane: this.#id, ...terms() }, this.#id);
   }
 

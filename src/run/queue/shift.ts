@@ -3,24 +3,15 @@ import { type Job, Worker } from 'bullmq';
 import { messageOf } from '../../errors.js';
 import { Halt, stopFailure } from '../halt.js';
 import { HALTED } from '../model.js';
-import { atMost, sleep, Trigger } from '../sleep.js';
+import { atMost, Trigger } from '../sleep.js';
 import { type Crew, Desk, refusalOf } from './desk.js';
-import {
-  type Batch,
-  type Form,
-  type Invitation,
-  KEPT_MS,
-  type Refusal,
-  type Reply,
-  type Report,
-  type Ticket,
-} from './protocol.js';
+import { Outbox } from './outbox.js';
+import { type Batch, type Form, type Invitation, type Refusal, type Reply, type Ticket } from './protocol.js';
 
 // A dead worker's jobs are redone after at most a lock and two checks: 20 s.
 const LOCK_MS = 10_000;
 const STALL_CHECK_MS = 5000;
 const IDLE_SECONDS = 0.2;
-const GATHER_MS = 10;
 
 /** One worker's part in one lane. It takes a job whenever it has room, so a slow row holds back no other. */
 export class Shift {
@@ -34,15 +25,18 @@ export class Shift {
   readonly #held = new Map<Job<Batch>, Promise<void>>();
   /** The same objects for the same questions, as their wire text is remembered by identity. */
   readonly #forms = new Map<string, Form>();
+  readonly #outbox: Outbox;
   readonly #freed = new Trigger();
   #refusal: Refusal | undefined;
   #isLeaving = false;
-  #reports: Report[] = [];
-  #stored: Promise<unknown> = Promise.resolve();
+  /** The link's count of breaks at each of the last two invitations. */
+  #breaksWhenInvited: readonly [earlier: number, later: number];
 
   constructor(invitation: Invitation, crew: Crew) {
     this.#crew = crew;
     this.#lane = invitation.lane;
+    this.#outbox = new Outbox(crew.link, invitation.lane);
+    this.#breaksWhenInvited = [crew.link.breaks, crew.link.breaks];
     this.desk = new Desk(invitation, crew, this.halt, () => this.#freed.fire());
     this.halt.signal.addEventListener('abort', () => this.leave());
     this.done = this.#work()
@@ -60,6 +54,20 @@ export class Shift {
       capacity: refusal || this.#isLeaving ? undefined : this.desk.capacity,
       notices: this.desk.takeNotices(),
     };
+  }
+
+  /**
+   * Redis may come back from a break with an old copy of the lane, whose jobs have been done since. `label` then invites to
+   * it no more. One invitation proves nothing, as it may have been on its way when the break came.
+   */
+  get #isInDoubt(): boolean {
+    return this.#breaksWhenInvited[0] !== this.#crew.link.breaks;
+  }
+
+  hear(invitation: Invitation): void {
+    this.desk.invitation = invitation;
+    this.#breaksWhenInvited = [this.#breaksWhenInvited[1], this.#crew.link.breaks];
+    if (!this.#isInDoubt) this.#outbox.age();
   }
 
   /** Takes no more jobs. */
@@ -84,7 +92,7 @@ export class Shift {
     try {
       await jobs.startStalledCheckTimer();
       while (!this.#isLeaving) {
-        if (this.desk.hasRoom) await this.#take(await jobs.getNextJob(this.#token));
+        if (this.desk.hasRoom && !this.#isInDoubt) await this.#take(await jobs.getNextJob(this.#token));
         else await atMost(IDLE_SECONDS * 1000, this.#freed.next());
       }
     } finally {
@@ -92,6 +100,7 @@ export class Shift {
       clearInterval(renewal);
       await jobs.close(true);
     }
+    if (this.#isInDoubt) await this.#outbox.sendAgain();
   }
 
   async #take(job: Job<Batch> | undefined): Promise<void> {
@@ -102,6 +111,8 @@ export class Shift {
     const [[formJson, ...tickets], reported] = (await link.transact((commands) =>
       commands.hmget(rows, name, ...ids).hmget(reports, ...ids),
     )) as [(string | null)[], (string | null)[]];
+    // The break came while it was being fetched.
+    if (this.#isInDoubt) return void (await job.moveToWait(this.#token).catch(() => {}));
     if (formJson && !this.#forms.has(name)) this.#forms.set(name, JSON.parse(formJson) as Form);
     const form = this.#forms.get(name);
     const answers = ids.flatMap((id, at) => {
@@ -110,7 +121,7 @@ export class Shift {
       if (!form || !ticket || reported[at]) return [];
       const [, state] = JSON.parse(ticket) as Ticket;
       const request = { state, questions: form.questions, isDivisible: form.isDivisible };
-      return this.desk.answer(request, job.stalledCounter > 0).then((report) => this.#report({ ...report, id }));
+      return this.desk.answer(request, job.stalledCounter > 0).then((report) => this.#outbox.send({ ...report, id }));
     });
     const finished = Promise.all(answers)
       .then(
@@ -124,23 +135,5 @@ export class Shift {
       .catch(() => {})
       .then(() => void this.#held.delete(job));
     this.#held.set(job, finished);
-  }
-
-  /** Resolves once Redis has it. */
-  #report(report: Report): Promise<unknown> {
-    if (this.#reports.push(report) === 1) this.#stored = sleep(GATHER_MS).then(() => this.#storeReports());
-    return this.#stored;
-  }
-
-  #storeReports(): Promise<unknown> {
-    const { link } = this.#crew;
-    const { reports, channel } = link.keysOf(this.#lane);
-    const texts = new Map(this.#reports.splice(0).map((report) => [report.id, JSON.stringify(report)]));
-    return link.transact((commands) =>
-      commands
-        .hset(reports, texts)
-        .pexpire(reports, KEPT_MS)
-        .publish(channel, `[${[...texts.values()].join()}]`),
-    );
   }
 }

@@ -114,7 +114,7 @@ class Dispatcher {
       });
     }
     const shift = this.#shifts.get(lane);
-    if (shift) shift.desk.invitation = invitation;
+    shift?.hear(invitation);
     return shift?.status ?? {};
   }
 
