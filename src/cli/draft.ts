@@ -1,7 +1,6 @@
-import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { messageOf, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { findingLines } from './check.js';
 import { notifier, print, say } from './say.js';
 
@@ -30,7 +29,7 @@ export function addDraft(program: Command): void {
 }
 
 async function run(description: string, { model, rows, output }: Flags): Promise<void> {
-  if (output) checkIsNew(output);
+  if (output !== undefined) await checkIsNew(output);
   const { draft } = await import('../questions/draft.js');
   const fields = rows === undefined ? undefined : await fieldsOf(rows);
   const { yaml, findings, cannotJudge } = await draft(description, { model, fields, onNotice: notifier({}) });
@@ -41,13 +40,10 @@ async function run(description: string, { model, rows, output }: Flags): Promise
   if (output) say(`Wrote ${output}. Try it with: classifyq label ${rows ?? 'ROWS'} -q ${output} --sample 5`);
 }
 
-function checkIsNew(path: string): void {
+async function checkIsNew(path: string): Promise<void> {
   if (existsSync(path)) throw new UsageError(`${path} exists, and a draft never overwrites a file. Name another.`);
-  try {
-    accessSync(`${dirname(path)}/`, constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`Cannot write ${path}: ${messageOf(error)}.`);
-  }
+  const { targetOf } = await import('../rows/output/target.js');
+  if (targetOf(path).kind === 'stdout') throw new UsageError('For standard output, leave out -o.');
 }
 
 async function fieldsOf(path: string): Promise<string[]> {

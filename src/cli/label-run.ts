@@ -1,9 +1,7 @@
-import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { codeOf, messageOf, StoppedError, UsageError } from '../errors.js';
+import { codeOf, messageOf, StoppedError } from '../errors.js';
 import { loadQuestions } from '../questions/load.js';
 import { type OutputOptions, openOutput } from '../rows/save.js';
-import { label, type Run } from '../run/label.js';
+import { label } from '../run/label.js';
 import type { LabelOptions } from '../run/options.js';
 import { Closing } from './closing.js';
 import { EXIT } from './exit.js';
@@ -11,6 +9,7 @@ import { openRows, type RowFlags } from './flags.js';
 import { Interruption } from './interruption.js';
 import { Progress } from './progress.js';
 import { notifier, type Voice } from './say.js';
+import { summaryTarget, writeSummary } from './summary-file.js';
 
 export interface LabelFlags
   extends RowFlags,
@@ -25,8 +24,10 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
   const onNotice = notifier(flags);
   const questions = await loadQuestions(flags.questions);
   const gates = flags.gate && new (await import('./label-gates.js')).LabelGates(flags.gate, questions);
-  if (flags.summary) checkSummaryPath(flags.summary, [...files, flags.questions, flags.output, flags.retryFile]);
   const source = await openRows(files, flags);
+  const inputs = [flags.questions, ...(files.length > 0 || flags.state !== undefined ? files : ['-'])];
+  const outputs = [flags.output ?? '-', flags.retryFile].filter((name) => name !== undefined);
+  const summary = flags.summary === undefined ? undefined : summaryTarget(flags.summary, inputs, outputs);
   const progress = new Progress(flags);
   const interruption = new Interruption();
   const run = label(source, questions, {
@@ -66,26 +67,6 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
     closing.stopped(interruption.exitCode ? 'Interrupted.' : `error: ${messageOf(error)}`);
     process.exitCode = interruption.exitCode ?? EXIT.stopped;
   } finally {
-    if (flags.summary) writeSummary(flags.summary, run);
-  }
-}
-
-function checkSummaryPath(path: string, others: readonly (string | undefined)[]): void {
-  if (others.some((other) => other && resolve(other) === resolve(path))) {
-    throw new UsageError(`--summary would overwrite ${path}, which this command also uses. Name another file.`);
-  }
-  try {
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
-    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`Cannot write the summary ${path}: ${messageOf(error)}.`);
-  }
-}
-
-function writeSummary(path: string, { summary }: Run): void {
-  try {
-    writeFileSync(path, `${JSON.stringify(summary)}\n`);
-  } catch (error) {
-    throw new StoppedError(`Cannot write the summary ${path}: ${messageOf(error)}.`);
+    if (summary) writeSummary(summary, run);
   }
 }

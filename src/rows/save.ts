@@ -42,7 +42,7 @@ export async function openOutput(options: OutputOptions): Promise<Output> {
   const inputs = options.inputs.length > 0 ? options.inputs : ['-'];
   const target = targetOf(options.output);
   const format = chooseFormat(target, options);
-  refuseInputAsOutput(target, inputs);
+  refuseInputAsOutput(target, [...inputs, options.questions.source]);
   const isFedBack = source instanceof InputRows && (await source.isFedBack());
 
   const unlock = target.kind === 'file' ? (await import('./output/lock.js')).lockOutput(target) : undefined;

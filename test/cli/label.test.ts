@@ -1,3 +1,4 @@
+import { linkSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseLines } from '../helpers/cli.js';
 import { certain, KEY, noul, PRICE_PER_TOKEN, spread } from '../helpers/fake-service.js';
@@ -161,7 +162,10 @@ test.each([
   ['--state hello', '--state takes the place of a file'],
   ['--state-fields txet', 'The input has no field "txet". Did you mean "text"?'],
   ['--summary rows.jsonl', '--summary would overwrite rows.jsonl'],
-  ['--summary missing/summary.json', 'Cannot write the summary'],
+  ['--summary missing/summary.json', 'Cannot write missing/summary.json'],
+  ['-o out.jsonl --summary ./out.jsonl', '--summary would overwrite ./out.jsonl'],
+  ['--summary -', 'Standard output carries the records'],
+  ['-o q.yaml --format jsonl', 'is also an input'],
   ['--gate urgnet.mean>0', 'Did you mean "urgent.mean"?'],
   ['--pack -m judge/chat', '--pack needs a hosted decision model'],
   ['--max-cost 1 -m chat:small', 'Add --price'],
@@ -170,6 +174,21 @@ test.each([
   const { code, stderr, stdout } = await label(flags);
   expect({ code, stdout, requests: service.calls.length }).toEqual({ code: 2, stdout: '', requests: 0 });
   expect(stderr).toContain(message);
+});
+
+test.each([symlinkSync, linkSync])('--summary does not overwrite an input through a link (%#)', async (link) => {
+  const { work, label } = await setUp();
+  const before = work.read('rows.jsonl');
+  link(work.path('rows.jsonl'), work.path('summary.json'));
+  const { code, stderr } = await label('--summary summary.json');
+  expect([code, work.read('rows.jsonl')]).toEqual([2, before]);
+  expect(stderr).toContain('--summary would overwrite summary.json');
+});
+
+test('--summary - is standard output, when the records go to a file', async () => {
+  const { label } = await setUp();
+  const { stdout } = await label('-o out.jsonl --summary -');
+  expect(JSON.parse(stdout)).toMatchObject({ rows: 3, answered: 3 });
 });
 
 test('a file straight after --pack or --refresh is a file', async () => {
