@@ -36,7 +36,8 @@ export async function provider(target: Target, { http, timeoutMs, price }: Provi
 
   async function ask(request: Request): Promise<Outcome> {
     const reply = await send(dialect.encode(model, request), timeoutMs);
-    if (!('status' in reply)) return failed(request, reply, reply.kind === 'timeout' ? UNKNOWN_USAGE : FREE);
+    // A request that may have arrived may have been billed.
+    if (!('status' in reply)) return failed(request, reply, reply.action === 'unreachable' ? FREE : UNKNOWN_USAGE);
     if (reply.status >= 200 && reply.status < 300) return readReply(reply, request, target, price);
     const failure = statusFailure(reply, target);
     const refused = request.questions.findIndex(({ key }) =>

@@ -29,6 +29,13 @@ describe('a fault of one row', () => {
     expect(parseLines(work.read('rows.retry.jsonl'))).toEqual([records[1]]);
   });
 
+  test('a dropped connection may have been billed, so its cost is unknown', async () => {
+    const { service, work, label } = await setUp(textRows(1));
+    service.reply = ({ attempt }) => (attempt === 1 ? 'drop' : undefined);
+    expect((await label(`${QUICK} --summary summary.json`)).code).toBe(0);
+    expect(JSON.parse(work.read('summary.json'))).toMatchObject({ requests: 2, unpriced_requests: 1 });
+  });
+
   test.each<[string, unknown, string]>([
     ['missing', null, 'parse'],
     ['of the wrong type', noul(0.5), 'parse'],
