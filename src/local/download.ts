@@ -1,6 +1,6 @@
 import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { downloadFile, HUB_URL, HubApiError, listFiles, modelInfo } from '@huggingface/hub';
 import { fetch as undiciFetch } from 'undici';
@@ -9,6 +9,7 @@ import { CONFIG, type Config, filesToUse, readJson } from './checkpoint.js';
 import { type FetchOptions, snapshotFolder } from './locate.js';
 
 const BAR_WIDTH = 20;
+const INCOMPLETE = '.incomplete';
 /** How long the hub may stay silent. */
 const PATIENCE_SECONDS = 60;
 
@@ -64,7 +65,7 @@ export async function download(repo: string, wanted: string, options: FetchOptio
 
 /** A file takes its name only when it is whole, so neither an interruption nor a second run can leave half of one. */
 async function save(blob: Blob, path: string, onBytes: (count: number) => void): Promise<void> {
-  const partial = `${path}.${crypto.randomUUID()}.incomplete`;
+  const partial = `${path}.${crypto.randomUUID()}${INCOMPLETE}`;
   await mkdir(dirname(path), { recursive: true });
   async function* counted(): AsyncIterable<Uint8Array> {
     let size = 0;
@@ -77,10 +78,21 @@ async function save(blob: Blob, path: string, onBytes: (count: number) => void):
   }
   try {
     await pipeline(counted, createWriteStream(partial));
-    await rename(partial, path);
+    await rename(partial, path).catch((error: unknown) => {
+      // Another run finished first, and cleared up.
+      if (!existsSync(path)) throw error;
+    });
   } finally {
     await rm(partial, { force: true });
   }
+  await removeIncomplete(path);
+}
+
+/** What killed runs left of a file that is now whole. */
+async function removeIncomplete(path: string): Promise<void> {
+  const names = await readdir(dirname(path));
+  const left = names.filter((name) => name.startsWith(`${basename(path)}.`) && name.endsWith(INCOMPLETE));
+  await Promise.allSettled(left.map((name) => rm(join(dirname(path), name))));
 }
 
 function bar(done: number, total: number): string {

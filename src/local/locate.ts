@@ -5,6 +5,7 @@ import type { Dispatcher } from 'undici';
 import { StoppedError, UsageError } from '../errors.js';
 import { userCacheFolder } from '../run/cache-folder.js';
 import { type Checkpoint, readCheckpoint } from './checkpoint.js';
+import { MANIFEST } from './defaults.js';
 
 export interface FetchOptions {
   /** Carries the downloads. */
@@ -40,7 +41,11 @@ export async function locate(id: string, options: FetchOptions): Promise<Located
 }
 
 export function isFolder(id: string): boolean {
-  return id.startsWith('.') || isAbsolute(id) || statSync(id, { throwIfNoEntry: false })?.isDirectory() === true;
+  return id.startsWith('.') || isAbsolute(id) || (existsSync(id) && statSync(id).isDirectory());
+}
+
+export function isTrained(id: string): boolean {
+  return existsSync(join(id, MANIFEST));
 }
 
 export async function digestOf(paths: readonly string[]): Promise<string> {

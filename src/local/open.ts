@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { messageOf, UsageError } from '../errors.js';
 import {
   type Failure,
@@ -14,8 +13,8 @@ import {
 import { grouped } from '../text.js';
 import { type Judgement, toAnswer } from './answers.js';
 import type { Setup } from './child.js';
-import { DEFAULT_ENCODER, DEFAULT_ENTAILER, LONGEST_STATE, MANIFEST } from './defaults.js';
-import { type FetchOptions, isFolder, locate } from './locate.js';
+import { DEFAULT_ENCODER, DEFAULT_ENTAILER, LONGEST_STATE } from './defaults.js';
+import { type FetchOptions, isFolder, isTrained, locate } from './locate.js';
 import { Pool } from './pool.js';
 import { mismatchOf } from './trained/head.js';
 import { objectionOf } from './zero-shot/objections.js';
@@ -52,11 +51,8 @@ const TOO_LONG: Failure = {
 /** Opens the default model, one from the hub, or a folder. Nothing is loaded before the first request. */
 export async function openLocal(id: string | undefined, options: LocalOptions): Promise<LocalModel> {
   const { signal } = options;
-  const isTrained = id !== undefined && existsSync(join(id, MANIFEST));
-  const { setup, name, revisions, objectionTo } = await (isTrained ? findTrained : findPretrained)(
-    id ?? DEFAULT_ENTAILER,
-    options,
-  );
+  const find = id !== undefined && isTrained(id) ? findTrained : findPretrained;
+  const { setup, name, revisions, objectionTo } = await find(id ?? DEFAULT_ENTAILER, options);
   const pool = new Pool<Request, Judgement[]>(setup, signal);
   const accepted = new WeakSet<WireQuestion>();
 

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { QuestionSet } from '../questions/question.js';
-import { isAmong, openTarget, targetOf, unwritable } from '../rows/output/target.js';
+import { isAmong, isPartialPath, openTarget, targetOf, unwritable } from '../rows/output/target.js';
 import { type Answers, readAnswers, takesEncoding } from './answers.js';
 import { Baseline } from './baseline/baseline.js';
 import type { Report } from './figures.js';
@@ -62,6 +62,8 @@ export async function report(answers: Answers, options: ReportOptions): Promise<
   baseline?.finish(result);
   if (isTable) markAsTable(result, questions);
   result.warnings.push(...(gold?.warnings(result) ?? []));
+  if (typeof answers === 'string' && isPartialPath(answers))
+    result.warnings.push(`${answers} is from an unfinished run, so these figures leave out the rows it did not reach.`);
   if (gates.length > 0) result.gates = judgeGates(gates, result);
   await review?.write(encoding);
   if (html !== undefined) await writePage(html, result, questions, typeof answers === 'string' ? answers : '-');

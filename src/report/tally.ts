@@ -3,6 +3,7 @@ import type { QuestionSet } from '../questions/question.js';
 import type { RecordFields } from '../rows/record.js';
 import type { Report } from './figures.js';
 import { count, denoise, total } from './metrics/arithmetic.js';
+import { checkTargetAccuracy } from './metrics/cut-off.js';
 import { QuestionTally, type TallyOptions } from './tallies/question.js';
 
 const MAX_BINS = 1000;
@@ -53,9 +54,7 @@ function checkOptions({ bins = 10, targetAccuracy }: TallyOptions, { questions, 
     throw new UsageError(`--bins must be a whole number from 1 to ${MAX_BINS}.`);
   }
   if (targetAccuracy === undefined) return;
-  if (!(targetAccuracy > 0 && targetAccuracy < 1)) {
-    throw new UsageError('--target-accuracy must be above 0 and below 1, such as 0.98.');
-  }
+  checkTargetAccuracy(targetAccuracy);
   if (questions.every(({ gold }) => gold === undefined)) {
     throw new UsageError(`--target-accuracy needs true labels. Add "gold: FIELD" to a question in ${source}.`);
   }

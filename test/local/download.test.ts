@@ -49,6 +49,10 @@ function filesOf(work: Workdir): string[] {
   return readdirSync(work.path(`models/models--acme--tiny/snapshots/${FIRST}`));
 }
 
+function isIncomplete(name: string): boolean {
+  return name.endsWith('.incomplete');
+}
+
 test('a model is fetched once, with the token, and keeps its revision when the hub moves on', async () => {
   const hub = await startHub();
   const modelOf = async (command: string): Promise<object> => parseLines((await hub.work.run(command)).stdout)[0];
@@ -92,10 +96,12 @@ test.each(['SIGINT', 'SIGKILL'] as const)('a download survives %s', async (signa
   hub.fault = (response, half) => response.write(half);
   const { child, finished } = hub.work.start(LABEL.split(' '));
   await until(() => hub.calls.some(({ path }) => path.endsWith('safetensors')));
+  await until(() => filesOf(hub.work).some(isIncomplete));
   child.kill(signal);
   expect((await finished).code).toBe(signal === 'SIGINT' ? 130 : null);
   hub.fault = undefined;
   expect((await hub.work.run(LABEL)).code).toBe(0);
+  expect(filesOf(hub.work).filter(isIncomplete)).toEqual([]);
 });
 
 test('an unknown model, and offline mode before a download, each say what to do', async () => {

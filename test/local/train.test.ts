@@ -151,6 +151,11 @@ describe('a trained model', () => {
     expect(await refusal()).toContain('./mine is in format 99');
   });
 
+  test('cannot stand in for an encoder', async () => {
+    const { code, stderr } = await (await trained()).run('train rows.jsonl -q q.yaml -o other --encoder ./mine');
+    expect([code, stderr]).toEqual([2, expect.stringContaining('./mine is a model that classifyq train wrote')]);
+  });
+
   test('holds none of the words of its rows', async () => {
     const work = await trained();
     const names = readdirSync(work.path('mine'));
@@ -223,6 +228,7 @@ describe('train', () => {
     ['--target-accuracy must be above 0 and under 1', ROWS, QUESTIONS, '--target-accuracy 95'],
     ['tiny holds other files.', ROWS, QUESTIONS, '-o tiny'],
     ['Cannot write the model to q.yaml', ROWS, QUESTIONS, '-o q.yaml'],
+    ["The model's folder has an empty name.", ROWS, QUESTIONS, '--output='],
     ['There is no folder ./absent.', ROWS, QUESTIONS, '--encoder ./absent'],
   ])('refuses: %s', async (message, rows, questions, flags) => {
     const work = setUp(rows, questions);

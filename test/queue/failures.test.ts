@@ -146,7 +146,7 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     await until(() => service.calls.length === 4);
     // Nobody can subscribe again until the restart.
     await redis.client.config('SET', 'maxclients', '1');
-    await redis.client.client('KILL', 'TYPE', 'pubsub');
+    await redis.client.call('CLIENT', 'KILL', 'TYPE', 'pubsub');
     release();
     await until(async () => JSON.stringify(await redis.dump()).split('boughtAt').length > 4);
     await redis.kill();
@@ -159,10 +159,10 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     const { worker, start, service, redis } = await setUpFleet(textRows(100));
     const release = holdReplies(service, 10);
     await worker('-c 4');
-    const connections = String(await redis.client.client('LIST', 'TYPE', 'normal')).matchAll(/^id=(\d+)/gm);
+    const connections = String(await redis.client.call('CLIENT', 'LIST', 'TYPE', 'normal')).matchAll(/^id=(\d+)/gm);
     const run = start();
     await until(() => service.calls.length === 14);
-    for (const [, id] of connections) await redis.client.client('KILL', 'ID', id as string);
+    for (const [, id] of connections) await redis.client.call('CLIENT', 'KILL', 'ID', id as string);
     release();
     const { code, records, stderr } = await run.finished;
     expect([code, records.length, service.calls.length], stderr).toEqual([0, 100, 100]);

@@ -23,6 +23,12 @@ function workWith(cases: Case[] = CASES, file = SPAM): Workdir {
 const json = async (work: Workdir, args: string, input?: string) =>
   JSON.parse((await work.run(`report ${args} -q q.yaml --json`, input)).stdout);
 
+test('the figures of an unfinished run say so', async () => {
+  const work = workWith();
+  work.write('a.partial.jsonl', work.read('a.jsonl'));
+  expect((await json(work, 'a.partial.jsonl')).warnings).toContainEqual(expect.stringContaining('unfinished run'));
+});
+
 test('--json gives the figures of the run and of each question', async () => {
   const work = workWith([...CASES, ['no', undefined], ['no', skipped('empty')]]);
   expect(await json(work, 'a.jsonl')).toMatchObject({
@@ -112,7 +118,7 @@ test.each([
   ['a.jsonl --review-rows 5', 'needs --review'],
   ['a.jsonl --gold rows.csv', 'needs row_index'],
   ['a.jsonl --encoding latin1', 'only for files named .csv'],
-  ['a.jsonl --target-accuracy 98', 'such as 0.98'],
+  ['a.jsonl --target-accuracy 98', 'such as 0.95, not 98'],
   ['a.jsonl --bins 2.5', 'whole number'],
   ['a.jsonl --json --format markdown', 'cannot be used with'],
 ])('report %s is exit 2: %s', async (args, message) => {

@@ -38,6 +38,7 @@ export interface Trained {
 
 /** Refuses a folder that holds something else or cannot be written, so that no training is wasted. */
 export async function checkWritable(folder: string): Promise<void> {
+  if (folder === '') throw new UsageError("The model's folder has an empty name. Name a new folder.");
   let existing = resolve(folder);
   while (!existsSync(existing)) existing = dirname(existing);
   const names = await access(existing, constants.W_OK)

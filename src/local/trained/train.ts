@@ -4,14 +4,14 @@ import { Http } from '../../providers/http.js';
 import type { QuestionSet } from '../../questions/question.js';
 import { toWire } from '../../questions/wire.js';
 import { calibrationError } from '../../report/metrics/calibration.js';
-import { type CutOff, type Kept, keptAt, lowestCutOff } from '../../report/metrics/cut-off.js';
+import { type CutOff, checkTargetAccuracy, type Kept, keptAt, lowestCutOff } from '../../report/metrics/cut-off.js';
 import { accuracyInterval, type Interval } from '../../report/metrics/significance.js';
 import { type Rows, toSource } from '../../run/intake.js';
 import type { Notify } from '../../run/options.js';
 import { unlessAborted } from '../../run/sleep.js';
 import { grouped, percent } from '../../text.js';
 import { DEFAULT_ENCODER } from '../defaults.js';
-import { type FetchOptions, type Located, locate } from '../locate.js';
+import { type FetchOptions, isTrained, type Located, locate } from '../locate.js';
 import { Pool } from '../pool.js';
 import { wordingOf } from '../zero-shot/statements.js';
 import { type Lesson, readLessons } from './examples.js';
@@ -62,9 +62,7 @@ const PAUSE_EVERY_MS = 50;
 /** Fits a local model to the rows' gold fields, and writes it to a folder that `local:./FOLDER` reads. */
 export async function train(rows: Rows, set: QuestionSet, options: TrainOptions): Promise<Training> {
   const { output, stateFields, targetAccuracy = 0.95, onNotice, onProgress, signal } = options;
-  if (!(targetAccuracy > 0 && targetAccuracy < 1)) {
-    throw new UsageError(`--target-accuracy must be above 0 and under 1, such as 0.95, not ${targetAccuracy}.`);
-  }
+  checkTargetAccuracy(targetAccuracy);
   await checkWritable(output);
   const reading = readLessons(set, toSource(rows).batches(), {
     stateFields,
@@ -96,9 +94,10 @@ export async function train(rows: Rows, set: QuestionSet, options: TrainOptions)
 }
 
 async function findEncoder(id: string = DEFAULT_ENCODER, options: FetchOptions): Promise<Located> {
-  const encoder = await locate(id, options);
-  if (encoder.entailment === undefined) return encoder;
-  throw new UsageError(`${id} is an entailment model. --encoder takes a sentence encoder, such as ${DEFAULT_ENCODER}.`);
+  const encoder = isTrained(id) ? undefined : await locate(id, options);
+  if (encoder && encoder.entailment === undefined) return encoder;
+  const kind = encoder ? 'an entailment model' : 'a model that classifyq train wrote';
+  throw new UsageError(`${id} is ${kind}. --encoder takes a sentence encoder, such as ${DEFAULT_ENCODER}.`);
 }
 
 /** A choice's labels, as worded in the question, count as one more example each. */

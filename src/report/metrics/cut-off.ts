@@ -1,3 +1,4 @@
+import { UsageError } from '../../errors.js';
 import { ratio, sum } from './arithmetic.js';
 import type { Graded } from './calibration.js';
 import { lowerBound, RISK } from './significance.js';
@@ -26,6 +27,11 @@ export type CutOff =
 const CUT_OFFS: readonly number[] = [
   0, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99, 0.999,
 ];
+
+export function checkTargetAccuracy(target: number): void {
+  if (target > 0 && target < 1) return;
+  throw new UsageError(`--target-accuracy must be above 0 and under 1, such as 0.95, not ${target}.`);
+}
 
 export function keptAt(graded: readonly Graded[], threshold: number): Kept {
   const kept = graded.filter(({ probability }) => probability >= threshold);

@@ -14,6 +14,7 @@ import { ClassifyqError, codeOf, StoppedError, UsageError } from '../../errors.j
 import { causeOf } from '../file-errors.js';
 import { type Destination, fileDestination, standardOutput, streamDestination } from './destination.js';
 
+const PARTIAL = '.partial';
 const STANDARD_OUTPUT = /^(?:-|\/dev\/stdout|\/dev\/fd\/1|\/proc\/self\/fd\/1)$/;
 const DESCRIPTOR = /^\/(?:dev\/stderr|dev\/fd\/\d+|proc\/self\/fd\/\d+)$/;
 
@@ -57,7 +58,11 @@ export function openTarget(target: Target): Destination {
 }
 
 export function partialPathOf(path: string): string {
-  return `${stemOf(path)}.partial${extname(path)}`;
+  return `${stemOf(path)}${PARTIAL}${extname(path)}`;
+}
+
+export function isPartialPath(path: string): boolean {
+  return stemOf(path).endsWith(PARTIAL);
 }
 
 export function stemOf(path: string): string {
