@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseLines, Workdir } from '../helpers/cli.js';
 import { until } from '../helpers/setup.js';
@@ -74,6 +75,17 @@ test('a trained model fetches the very encoder that it was trained with', async 
   work.env.HF_HUB_CACHE = work.path('another machine');
   expect((await work.run('label --state hello -q q.yaml -m local:./mine')).code).toBe(0);
   expect(readdirSync(work.path('another machine/models--acme--tiny/snapshots'))).toEqual([FIRST]);
+});
+
+test('a stored model of format 1 gives the answers that it gave when it was trained', async () => {
+  const { work } = await startHub();
+  cpSync(join(import.meta.dirname, 'model-format-1'), work.path('mine'), { recursive: true });
+  work.write('new.csv', 'text\nHello there!\nI owe 12 euros on my café bill\n');
+  const { stdout } = await work.run('label new.csv -q q.yaml -m local:./mine');
+  expect(parseLines(stdout).map(({ answers }) => answers.topic.probabilities.greeting)).toEqual([
+    expect.closeTo(0.99906, 4),
+    expect.closeTo(0.00024, 4),
+  ]);
 });
 
 test.each<[string, NonNullable<Hub['fault']>]>([

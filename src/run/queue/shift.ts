@@ -112,7 +112,10 @@ export class Shift {
       commands.hmget(rows, name, ...ids).hmget(reports, ...ids),
     )) as [(string | null)[], (string | null)[]];
     // The break came while it was being fetched.
-    if (this.#isInDoubt) return void (await job.moveToWait(this.#token).catch(() => {}));
+    if (this.#isInDoubt) {
+      await job.moveToWait(this.#token).catch(() => {});
+      return;
+    }
     if (formJson && !this.#forms.has(name)) this.#forms.set(name, JSON.parse(formJson) as Form);
     const form = this.#forms.get(name);
     const answers = ids.flatMap((id, at) => {
