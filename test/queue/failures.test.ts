@@ -138,6 +138,25 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     expect([code, records.length, service.boughtTwice], stderr).toEqual([0, 400, 0]);
   });
 
+  test('clears out the rows that a snapshot brings back after the run has moved on', async () => {
+    const { worker, start, service, redis } = await setUpFleet(textRows(400));
+    let release = holdReplies(service, 50);
+    await worker('-c 4');
+    const run = start();
+    await until(() => service.calls.length >= 54);
+    await redis.client.save();
+    for (const next of [150, 300]) {
+      await redis.kill();
+      release();
+      release = holdReplies(service, next);
+      await redis.up();
+      await until(() => service.calls.length >= next + 4);
+    }
+    release();
+    expect((await run.finished).code).toBe(0);
+    expect(await redis.client.keys('*:rows:*')).toEqual([]);
+  });
+
   test('keeps the answers that Redis lost before label heard of them', async () => {
     const { worker, start, service, redis } = await setUpFleet(textRows(4));
     const release = holdReplies(service);

@@ -79,6 +79,8 @@ export class Queued implements Backend {
 
   async close(): Promise<void> {
     await atMost(CLOSE_MS, Promise.all(this.#lanes.map((lane) => lane.end())));
+    if (this.#link.breaks > 0 && this.#link.isUp)
+      await atMost(CLOSE_MS, Promise.all(this.#lanes.map((lane) => lane.sweep())));
     this.#link.close();
   }
 

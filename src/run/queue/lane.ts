@@ -47,6 +47,8 @@ export class Lane {
   #collected: string[] = [];
   #nextId = 0;
   #ending: Promise<void> | undefined;
+  /** Whether Redis holds nothing of it that a later run would want. */
+  #isSpent = false;
 
   constructor(options: LaneOptions) {
     const { link, registry, halt } = options;
@@ -74,6 +76,12 @@ export class Lane {
   end(): Promise<void> {
     this.#ending ??= this.#land().catch((error: unknown) => this.#fail(error));
     return this.#ending;
+  }
+
+  /** Clears it out once more, as Redis may have been down at its end, or have brought it back from a snapshot. */
+  async sweep(): Promise<void> {
+    const { link, registry } = this.#options;
+    if (this.#isSpent) await dropLane(link, registry, this.#id).catch(() => {});
   }
 
   async #attend(): Promise<void> {
@@ -191,6 +199,8 @@ export class Lane {
       }
     } finally {
       this.isOver = true;
+      // Unless the run is ending, it asks again for what did not land.
+      this.#isSpent = hasLanded || !halt.failure;
       for (const [id, { request, resolve }] of this.#open)
         resolve({ ...failed(request, HALTED), id, boughtAt: 0, isHandedBack: true });
       this.#open.clear();
