@@ -69,6 +69,18 @@ describe('on a simulated clock, the controller', () => {
     expect(run.rateBetween(60, 90)).toBeGreaterThan(50);
   });
 
+  test.each([undefined, 32])('does not crawl when a tenth of the replies are 503s, with -c %s', async (concurrency) => {
+    const run = await simulate({
+      seconds: 90,
+      latencyMs: 250,
+      concurrency,
+      limit: () => 80,
+      retryAfterMs: 1000,
+      fault: (_, __, luck) => (luck < 0.1 ? OVERLOADED : undefined),
+    });
+    expect(run.rateBetween(30, 90)).toBeGreaterThan(0.85 * 80);
+  });
+
   test('fills a small server that queues, without flooding it', async () => {
     const run = await simulate({ seconds: 60, latencyMs: 100, workers: 4 });
     expect(run.rateBetween(20, 60)).toBeGreaterThan(0.9 * 40);
@@ -137,4 +149,31 @@ test.each([0, 500])('a cluster of bad rows from row %i fails those rows, not the
     rowOf(request) >= first && rowOf(request) < first + 400 ? BROKEN : undefined;
   const run = await simulate({ seconds: 600, rows: 2000, latencyMs: 100, fault });
   expect(run).toMatchObject({ answered: 1600, failed: 400, stop: undefined });
+});
+
+test('a row that brings the server down each time fails, and the run ends', async () => {
+  let downUntil = 0;
+  const fault = (request: { state: string }, second: number): Failure | undefined => {
+    if (second >= downUntil && rowOf(request) === 50) downUntil = second + 5;
+    return second < downUntil ? UNREACHABLE : undefined;
+  };
+  const run = await simulate({ seconds: 600, rows: 1000, latencyMs: 100, fault });
+  expect(run).toMatchObject({ answered: 999, failed: 1, stop: undefined });
+});
+
+test('a service that keeps going down fails no row', async () => {
+  const fault = (_: unknown, second: number): Failure | undefined => (second % 30 > 18 ? UNREACHABLE : undefined);
+  const run = await simulate({ seconds: 1800, rows: 8000, latencyMs: 100, limit: () => 40, fault });
+  expect(run).toMatchObject({ answered: 8000, failed: 0 });
+});
+
+test('rows that always get a 429 fail, though the small probe passes', async () => {
+  const fault = (request: { state: string }): Failure | undefined => (rowOf(request) >= 0 ? THROTTLED : undefined);
+  const run = await simulate({ seconds: 900, rows: 30, latencyMs: 100, fault });
+  expect(run).toMatchObject({ failed: 30, stop: undefined });
+});
+
+test('probes leave a limit of three a minute to the rows', async () => {
+  const run = await simulate({ seconds: 1800, rows: 30, latencyMs: 100, limit: () => 3 / 60 });
+  expect(run).toMatchObject({ answered: 30, failed: 0 });
 });

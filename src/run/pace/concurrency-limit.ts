@@ -3,6 +3,8 @@ const MOST = 2048;
 const FEWEST_SAMPLES = 10;
 const LONGEST_REST = 32;
 const SLOW_ROUND_MS = 700;
+// By how many a round's overloads may pass a fifth of its requests through bad luck.
+const CHANCE_OVERLOADS = 3;
 
 /**
  * Finds how many requests a service can take at once. It works in rounds of about one request for each slot. After a
@@ -47,7 +49,9 @@ export class ConcurrencyLimit {
     const round = this.#round;
     if (sentAt < round.startsAt && !this.#before) return;
     // A few overloads among many requests are faults that fewer slots would not cure.
-    if (++round.overloads < Math.max(3, 0.2 * round.sent)) return;
+    if (++round.overloads < CHANCE_OVERLOADS + 0.2 * round.sent) return;
+    // Only steps up that fail should make the next one rarer.
+    if (!this.#before) this.#nextRest = 1;
     this.#retreat(this.#before?.limit ?? Math.floor(this.limit * 0.75), Math.max(1.1, Math.sqrt(this.#step)));
     this.#startRound(now + 0.001);
   }

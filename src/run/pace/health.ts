@@ -39,6 +39,8 @@ export class Health {
   #failing = new Set<Request>();
   #failingSince = 0;
   #suspectAt = SUSPECT_REQUESTS;
+  /** How many probes have been answered since a row was. */
+  #loneProbes = 0;
   #workingProbe: Probe | undefined;
   #check: Promise<void> | undefined;
   #idle: Promise<void> | undefined;
@@ -49,6 +51,7 @@ export class Health {
 
   noteSuccess(probe: Probe | undefined): void {
     this.#suspectAt = SUSPECT_REQUESTS;
+    this.#loneProbes = 0;
     this.#noteWorking(probe);
   }
 
@@ -57,7 +60,9 @@ export class Health {
     if (this.#failing.size === 0) this.#failingSince = now + (failure.retryAfterMs ?? 0);
     this.#failing.add(request);
     const isWidespread = failure.action !== 'throttled' && this.#failing.size >= this.#suspectAt;
-    if (failure.action === 'unreachable' || isWidespread || now - this.#failingSince > SUSPECT_AFTER_MS) {
+    // Probes that pass while rows get 429s are taking the rows' allowance, or the rows are too large for it.
+    const patience = SUSPECT_AFTER_MS * (failure.action === 'throttled' ? 2 ** this.#loneProbes : 1);
+    if (failure.action === 'unreachable' || isWidespread || now - this.#failingSince > patience) {
       void this.#examine(failure, probe);
     }
   }
@@ -102,6 +107,7 @@ export class Health {
       if (!failure || !isTransient(failure)) {
         // The longer a cluster of bad rows is, the less often it is checked.
         if (probes === 0) this.#suspectAt *= 2;
+        this.#loneProbes++;
         this.#noteWorking(probe);
         break;
       }

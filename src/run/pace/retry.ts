@@ -16,6 +16,8 @@ export interface RetryOptions {
 }
 
 const LONGEST_BACKOFF_MS = 60_000;
+// A row that keeps being there when the service goes down may be what brings it down.
+const MOST_PARDONS = 3;
 
 /** Asks again after a failure that may pass. A waiting request holds no slot. */
 export function retrying(model: Model, options: RetryOptions): Model {
@@ -27,6 +29,7 @@ export function retrying(model: Model, options: RetryOptions): Model {
     let usage = FREE;
     let used = 0;
     let throttles = 0;
+    let pardons = 0;
     let outages = health?.outages;
     let successesAtThrottle: number | undefined = -1;
     for (;;) {
@@ -49,7 +52,8 @@ export function retrying(model: Model, options: RetryOptions): Model {
       if (!isFree) used++;
       waiting++;
       if (used >= attempts && probe && !halt.failure) await health?.settle(failure, probe);
-      if (health?.outages !== outages) [outages, used] = [health?.outages, 0];
+      if (health?.outages !== outages && (failure.action === 'throttled' || pardons++ < MOST_PARDONS)) used = 0;
+      outages = health?.outages;
       if (used < attempts) {
         const doublings = isFree ? throttles++ - 1 : used - 1;
         const backoff =
