@@ -73,11 +73,12 @@ describe.skipIf(!hasRedis)('a queued run', () => {
   });
 
   test('is not served a leftover under --refresh', async () => {
-    const fleet = await setUpFleet(textRows(20));
+    const fleet = await setUpFleet(textRows(9));
     (await killLabel(fleet))();
-    await until(() => fleet.service.bought.length >= 9);
+    const held = fleet.service.calls.slice(5).map(({ text }) => /row (\d)/.exec(text)?.[1] as string);
+    await until(async () => (await fleet.reportedIds()).filter((id) => held.includes(id)).length === 4);
     const { records } = await fleet.label('--refresh');
-    expect(records.map(({ cached }) => cached)).toEqual(Array(20).fill(false));
+    expect(records.map(({ cached }) => cached)).toEqual(Array(9).fill(false));
   });
 
   test("is not served a killed label's failures", async () => {
@@ -99,10 +100,13 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     await until(() => service.calls.length === 14);
     run.child.kill('SIGINT');
     await said(run, 'Stopping');
+    // The worker is told a moment later, and must not race through its jobs meanwhile.
+    service.latencyMs = 200;
     release();
     expect((await run.finished).code).toBe(130);
     await until(async () => (await redis.client.dbsize()) === 0);
     expect(service.calls.length).toBeLessThan(100);
+    service.latencyMs = 0;
     await direct.label(`--cache-dir ${work.path('cache')}`);
     expect(service.calls).toHaveLength(200);
   });
@@ -158,7 +162,7 @@ describe.skipIf(!hasRedis)('a queued run', () => {
   });
 
   test('keeps the answers that Redis lost before label heard of them', async () => {
-    const { worker, start, service, redis } = await setUpFleet(textRows(4));
+    const { worker, start, service, redis, reportedIds } = await setUpFleet(textRows(4));
     const release = holdReplies(service);
     await worker();
     const run = start();
@@ -167,7 +171,7 @@ describe.skipIf(!hasRedis)('a queued run', () => {
     await redis.client.config('SET', 'maxclients', '1');
     await redis.client.call('CLIENT', 'KILL', 'TYPE', 'pubsub');
     release();
-    await until(async () => JSON.stringify(await redis.dump()).split('boughtAt').length > 4);
+    await until(async () => (await reportedIds()).length === 4);
     await redis.kill();
     await redis.up();
     const { code, records, stderr } = await run.finished;

@@ -20,6 +20,8 @@ export interface Fleet {
   worker: (flags?: string, env?: Record<string, string>) => Promise<Running>;
   start: (flags?: string) => Running<Labelled>;
   label: (flags?: string) => Promise<Labelled>;
+  /** The requests whose answers wait in Redis. They are numbered in the order in which they were asked. */
+  reportedIds: () => Promise<string[]>;
 }
 
 export async function setUpFleet(rows: readonly unknown[] = textRows(3), questions = ONE_QUESTION): Promise<Fleet> {
@@ -38,6 +40,10 @@ export async function setUpFleet(rows: readonly unknown[] = textRows(3), questio
     work,
     start,
     label: (flags) => start(flags).finished,
+    async reportedIds() {
+      const [key] = await redis.client.keys('*:reports:*');
+      return key ? redis.client.hkeys(key) : [];
+    },
     worker: (flags = '', env = {}) => startWorker(`--queue ${redis.url} ${flags}`, { ...direct.service.env, ...env }),
   };
 }

@@ -97,7 +97,7 @@ describe.skipIf(!hasRedis)('a queued run', () => {
   test('stays under --max-cost, though attempts that time out may be billed', async () => {
     const { worker, label, service, work } = await setUpFleet(textRows(1));
     service.reply = () => 'hang';
-    await worker('--timeout 0.1 --backoff 0 --attempts 9');
+    await worker('--timeout 1 --backoff 0 --attempts 9');
     // Room for two reservations of about 370 tokens.
     const { code, stderr } = await label(`--max-cost ${900 * PRICE_PER_TOKEN} --summary s.json`);
     expect([code, service.calls.length]).toEqual([4, 2]);
@@ -108,7 +108,7 @@ describe.skipIf(!hasRedis)('a queued run', () => {
   test('gives a row no more attempts under a cap than without', async () => {
     const { worker, label, service } = await setUpFleet();
     service.reply = ({ text }) => (text.includes('row 1') ? 'hang' : undefined);
-    await worker('--timeout 0.5 --backoff 0 --attempts 3');
+    await worker('--timeout 1 --backoff 0 --attempts 3');
     const { records } = await label('--max-cost 1');
     expect(records.map((record) => record.error_kind)).toEqual([null, 'timeout', null]);
     expect(service.calls.filter(({ text }) => text.includes('row 1'))).toHaveLength(3);

@@ -29,9 +29,10 @@ export class Outbox {
     this.#kept = [...this.#kept.slice(-2), new Map()];
   }
 
+  /** Never rejects: Redis took these once, and `label` has most likely heard them. */
   async sendAgain(): Promise<void> {
     const texts = new Map(this.#kept.flatMap((spell) => [...spell]));
-    if (texts.size > 0) await this.#store(texts);
+    if (texts.size > 0) await this.#store(texts).catch(() => {});
   }
 
   #flush(): Promise<unknown> {

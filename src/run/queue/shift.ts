@@ -96,7 +96,8 @@ export class Shift {
         else await atMost(IDLE_SECONDS * 1000, this.#freed.next());
       }
     } finally {
-      await Promise.all(this.#held.values());
+      // At once too, so that one slow request does not keep back the answers that were lost.
+      await Promise.all([this.#isInDoubt && this.#outbox.sendAgain(), ...this.#held.values()]);
       clearInterval(renewal);
       await jobs.close(true);
     }
