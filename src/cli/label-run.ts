@@ -25,9 +25,8 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
   const questions = await loadQuestions(flags.questions);
   const gates = flags.gate && new (await import('./label-gates.js')).LabelGates(flags.gate, questions);
   const source = await openRows(files, flags);
-  const inputs = [flags.questions, ...(files.length > 0 || flags.state !== undefined ? files : ['-'])];
-  const outputs = [flags.output ?? '-', flags.retryFile].filter((name) => name !== undefined);
-  const summary = flags.summary === undefined ? undefined : summaryTarget(flags.summary, inputs, outputs);
+  const inputs = flags.state === undefined ? files : [flags.questions];
+  const summary = flags.summary === undefined ? undefined : summaryTarget(flags.summary, { ...flags, inputs });
   const progress = new Progress(flags);
   const interruption = new Interruption();
   const run = label(source, questions, {
@@ -37,12 +36,7 @@ export async function runLabel(files: readonly string[], flags: LabelFlags): Pro
     onNotice,
     onDownload: (text) => progress.show(text),
   });
-  const output = await openOutput({
-    ...flags,
-    inputs: flags.state === undefined ? files : [flags.questions],
-    source,
-    questions,
-  });
+  const output = await openOutput({ ...flags, inputs, source, questions });
   const closing = new Closing(run, questions, flags);
 
   interruption.listen('Stopping: requests in flight get up to 10 s to land. Press Ctrl-C again to quit at once.');

@@ -164,6 +164,7 @@ test.each([
   ['--summary rows.jsonl', '--summary would overwrite rows.jsonl'],
   ['--summary missing/summary.json', 'Cannot write missing/summary.json'],
   ['-o out.jsonl --summary ./out.jsonl', '--summary would overwrite ./out.jsonl'],
+  ['-o out.jsonl --summary out.retry.jsonl', '--summary would overwrite out.retry.jsonl'],
   ['--summary -', 'Standard output carries the records'],
   ['-o q.yaml --format jsonl', 'is also an input'],
   ['--gate urgnet.mean>0', 'Did you mean "urgent.mean"?'],
@@ -185,10 +186,20 @@ test.each([symlinkSync, linkSync])('--summary does not overwrite an input throug
   expect(stderr).toContain('--summary would overwrite summary.json');
 });
 
-test('--summary - is standard output, when the records go to a file', async () => {
+test('--summary does not overwrite the output through a linked folder', async () => {
+  const { work, label } = await setUp();
+  symlinkSync(work.path('.'), work.path('here'));
+  const { code, stderr } = await label('-o out.jsonl --summary here/out.jsonl');
+  expect([code, stderr]).toEqual([2, expect.stringContaining('--summary would overwrite here/out.jsonl')]);
+});
+
+test.each([
+  ['-', 'stdout'],
+  ['/dev/stderr', 'stderr'],
+] as const)('--summary %s goes to %s', async (name, stream) => {
   const { label } = await setUp();
-  const { stdout } = await label('-o out.jsonl --summary -');
-  expect(JSON.parse(stdout)).toMatchObject({ rows: 3, answered: 3 });
+  const finished = await label(`-o out.jsonl --quiet --summary ${name}`);
+  expect(JSON.parse(finished[stream])).toMatchObject({ rows: 3, answered: 3 });
 });
 
 test('a file straight after --pack or --refresh is a file', async () => {

@@ -39,7 +39,7 @@ export class RetryFile {
   static async open({ given, output, inputs, identity }: RetryOptions): Promise<RetryFile | undefined> {
     let target: Target;
     try {
-      target = targetOf(given ?? defaultName(output, inputs));
+      target = targetOf(given ?? defaultRetryName(output, inputs));
     } catch (error) {
       if (given === undefined && output.kind !== 'file') return undefined;
       throw error;
@@ -108,7 +108,7 @@ export class RetryFile {
   }
 }
 
-function defaultName(output: Target, inputs: readonly string[]): string {
+export function defaultRetryName(output: Target, inputs: readonly string[]): string {
   if (output.kind === 'file') return `${stemOf(output.name)}.retry.jsonl`;
   const [input = '-', ...others] = inputs;
   const isOneFile = others.length === 0 && input !== '-' && statSync(input, { throwIfNoEntry: false })?.isFile();

@@ -9,7 +9,7 @@ import {
   type Stats,
   statSync,
 } from 'node:fs';
-import { dirname, extname, resolve } from 'node:path';
+import { basename, dirname, extname, resolve } from 'node:path';
 import { ClassifyqError, codeOf, StoppedError, UsageError } from '../../errors.js';
 import { causeOf } from '../file-errors.js';
 import { type Destination, fileDestination, standardOutput, streamDestination } from './destination.js';
@@ -57,6 +57,12 @@ export function openTarget(target: Target): Destination {
   }
 }
 
+/** The open descriptor that a target names, if it names one. */
+export function descriptorOf({ kind, path }: Target): number | undefined {
+  if (kind === 'stdout') return 1;
+  return DESCRIPTOR.test(path) ? Number(/\d+$/.exec(path)?.[0] ?? 2) : undefined;
+}
+
 export function partialPathOf(path: string): string {
   return `${stemOf(path)}${PARTIAL}${extname(path)}`;
 }
@@ -91,6 +97,7 @@ function statsOf(path: string, standardStream: number): Stats | undefined {
 }
 
 function followLinks(path: string): string {
+  const folder = realpathSync(dirname(path));
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path))) : resolve(path);
+  return isLink ? followLinks(resolve(folder, readlinkSync(path))) : resolve(folder, basename(path));
 }
