@@ -16,6 +16,18 @@ export function rowTooLong(name: string, line: number): UsageError {
   );
 }
 
+/** Whether JSON text has enough brackets for it. Counting them takes a fraction of the time of `isTooDeep`. */
+export function mayBeTooDeep(json: string): boolean {
+  if (json.length <= 2 * MAX_NESTING) return false;
+  let count = 0;
+  for (const bracket of ['{', '[']) {
+    for (let at = json.indexOf(bracket); at >= 0; at = json.indexOf(bracket, at + 1)) {
+      if (++count > MAX_NESTING) return true;
+    }
+  }
+  return false;
+}
+
 export function isTooDeep(value: unknown, levelsLeft: number = MAX_NESTING): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levelsLeft === 0) return true;

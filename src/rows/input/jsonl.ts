@@ -1,6 +1,6 @@
 import { messageOf } from '../../errors.js';
 import { endOfString } from '../exact-json.js';
-import { isTooDeep, MAX_NESTING } from '../limits.js';
+import { isTooDeep, MAX_NESTING, mayBeTooDeep } from '../limits.js';
 import { Row } from '../row.js';
 import { rowPerLine, type Text } from './lines.js';
 
@@ -13,7 +13,7 @@ export function jsonRow(json: string, name: string, line: number): Row {
   try {
     // Files that were joined with `cat` have a byte order mark at each seam.
     const row = parseRow(json[0] === '\ufeff' ? json.slice(1) : json);
-    if (json.length <= 2 * MAX_NESTING || !isTooDeep(row.value)) return row;
+    if (!mayBeTooDeep(json) || !isTooDeep(row.value)) return row;
     return Row.unreadable(json, `${name}, line ${line}: nested more than ${MAX_NESTING} levels deep.`);
   } catch (error) {
     return Row.unreadable(json, `${name}, line ${line}: not valid JSON (${messageOf(error)}).`);
