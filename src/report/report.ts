@@ -43,11 +43,8 @@ export async function report(answers: Answers, options: ReportOptions): Promise<
   const blank = options.baseline === undefined ? tally.report() : new Baseline(questions).finish(tally.report());
   const gates = parseGates(options.gates ?? [], questions, blank);
 
-  let baseline: Baseline | undefined;
-  if (options.baseline !== undefined) {
-    const comparing = (baseline = new Baseline(questions, excludeLong));
-    await readAnswers(options.baseline, questions, encoding, (record) => comparing.addOld(record));
-  }
+  const baseline =
+    options.baseline === undefined ? undefined : await readBaseline(options.baseline, questions, options);
   const { isTable } = await readAnswers(answers, questions, encoding, (read, cells) => {
     const record = gold?.applyTo(read) ?? read;
     tally.add(record);
@@ -68,6 +65,16 @@ export async function report(answers: Answers, options: ReportOptions): Promise<
   await review?.write(encoding);
   if (html !== undefined) await writePage(html, result, questions, typeof answers === 'string' ? answers : '-');
   return result;
+}
+
+async function readBaseline(
+  old: Answers,
+  questions: QuestionSet,
+  { encoding, excludeLong }: ReportOptions,
+): Promise<Baseline> {
+  const baseline = new Baseline(questions, excludeLong);
+  await readAnswers(old, questions, encoding, (record) => baseline.addOld(record));
+  return baseline;
 }
 
 function checkFiles(answers: Answers, options: ReportOptions): void {

@@ -15,11 +15,13 @@ const SAMPLE_ROWS = 100;
 
 /** Which fields go to which service. */
 export function openingLine({ questions }: Plan, firstRows: readonly Row[]): string {
+  const selections = [...new Set(questions.map(({ selection }) => selection))];
+  const fieldsOf = new Map(selections.map((selection) => [selection, fieldsSent(selection, firstRows)]));
   const sent = new Map<string, Set<string>>();
   for (const plan of questions) {
     for (const { name, destination } of seatsOf(plan)) {
       const where = `${name} on ${destination}`;
-      sent.set(where, new Set([...(sent.get(where) ?? []), ...fieldsSent(plan.selection, firstRows)]));
+      sent.set(where, new Set([...(sent.get(where) ?? []), ...(fieldsOf.get(plan.selection) as string[])]));
     }
   }
   return `Sending ${[...sent].map(([where, fields]) => `${listOf([...fields])} to ${where}`).join('; ')}.`;

@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import type { Request, WireQuestion } from '../model.js';
+import type { Request, Result, WireQuestion } from '../model.js';
 import type { Seat } from '../seat.js';
 import { questionTokens, textTokens } from '../tokens.js';
 
@@ -68,6 +68,18 @@ export function packRequest(requests: readonly Request[]): Request {
     isDivisible: true,
     parts: requests,
   };
+}
+
+/** One row's part of a pack's results, where each row was asked `count` questions. */
+export function resultsOfRow(results: readonly Result[], at: number, count: number): Result[] {
+  return results
+    .slice(at * count, (at + 1) * count)
+    .map((result) => (result.failure ? result : { answer: result.answer, model: result.model, isPacked: true }));
+}
+
+/** In a pack, a failure or a refusal may be another row's doing. */
+export function isUnanswered({ answer }: Result): boolean {
+  return !answer || answer.type === 'refusal';
 }
 
 function forItem(question: WireQuestion, number: number): WireQuestion {

@@ -1,5 +1,5 @@
 import { addUsage, FREE, type Model, type Outcome, type Request, type Result, type Usage } from '../model.js';
-import { packRequest } from './layout.js';
+import { isUnanswered, packRequest, resultsOfRow } from './layout.js';
 
 /** Asks for several rows at once. A pack that fails is halved until only the guilty row does. Each row resolves as soon as it can. */
 export function sendPack(model: Model, requests: readonly Request[]): Promise<Outcome>[] {
@@ -8,7 +8,7 @@ export function sendPack(model: Model, requests: readonly Request[]): Promise<Ou
     const shares = shareOut(outcome, requests);
     if (outcome.failure?.action === 'stop') return shares;
     // A few rows with no answer are guilty themselves. Many, or a cut one, show a fault of the pack.
-    const isSpoiled = shares.map(({ results }) => results.every(({ answer }) => !answer || answer.type === 'refusal'));
+    const isSpoiled = shares.map(({ results }) => results.every(isUnanswered));
     const isPackFault = isSpoiled.filter(Boolean).length > requests.length / 2;
     const again = [...shares.keys()].filter((at) => (isPackFault && isSpoiled[at]) || shares[at]?.results.some(isCut));
     const half = Math.ceil(again.length / 2);
@@ -50,13 +50,6 @@ function shareOut({ results, usage, failure }: Outcome, requests: readonly Reque
         ? FREE
         : { input_tokens: part(usage.input_tokens), output_tokens: part(usage.output_tokens), cost };
     before += weight;
-    const own = results.slice(at * count, (at + 1) * count);
-    return {
-      results: own.map((result) =>
-        result.failure ? result : { answer: result.answer, model: result.model, isPacked: true },
-      ),
-      usage: share,
-      failure,
-    };
+    return { results: resultsOfRow(results, at, count), usage: share, failure };
   });
 }

@@ -3,6 +3,7 @@ import { plural } from '../../text.js';
 import { entryOf } from '../cache/cached.js';
 import type { Entry, Store } from '../cache/store.js';
 import type { Notify } from '../options.js';
+import { isUnanswered, resultsOfRow } from '../pack/layout.js';
 import type { Link } from './link.js';
 import type { Form, Report, Ticket } from './protocol.js';
 
@@ -47,11 +48,9 @@ function entriesOf(rows: Record<string, string>, reports: readonly string[]): En
     const { seat, rowQuestions, questions: asked } = JSON.parse(rows[form] as string) as Form;
     const questions = rowQuestions ?? asked;
     return cacheKeys.flatMap((key, at) => {
-      const own = results
-        .slice(at * questions.length, (at + 1) * questions.length)
-        .map((result) => (rowQuestions && !result.failure ? { ...result, isPacked: true } : result));
+      const own = rowQuestions ? resultsOfRow(results, at, questions.length) : results;
       // A row that its pack spoiled would have been asked again.
-      if (rowQuestions && own.some(({ answer }) => !answer || answer.type === 'refusal')) return [];
+      if (rowQuestions && own.some(isUnanswered)) return [];
       const entry = entryOf(key, { state, questions }, { results: own }, seat, boughtAt);
       return entry ? [entry] : [];
     });
